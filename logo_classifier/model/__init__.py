@@ -1,0 +1,1 @@
+"""What the product knows about senders, how it learns it, and how it is stored."""

@@ -1,0 +1,1 @@
+"""Tools for developers: generated documents, benchmarks and the experiments of the papers."""
