@@ -1,0 +1,1 @@
+"""The networks of both papers, and the rule that turns their outputs into an answer."""

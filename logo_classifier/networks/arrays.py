@@ -1,0 +1,40 @@
+"""The one array layout that kernels take. They check no bounds, so shapes are checked here."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from logo_classifier.errors import UsageError
+
+Floats = NDArray[np.float32]
+Indices = NDArray[np.intp]
+
+
+def as_floats(values: ArrayLike) -> Floats:
+    """Contiguous, writable float32: any other layout would make numba compile a kernel again."""
+    return np.require(np.asarray(values), np.float32, "CAW")
+
+
+def as_patterns(values: ArrayLike, inputs: int | None = None) -> Floats:
+    """A table with one pattern in each row, of `inputs` columns if that is given."""
+    patterns = as_floats(values)
+    if patterns.ndim != 2 or inputs not in (None, patterns.shape[1]):
+        raise UsageError(
+            f"Expected patterns of shape (rows, {inputs or 'inputs'}); got {patterns.shape}."
+        )
+    return patterns
+
+
+def as_examples(values: ArrayLike, inputs: int | None = None) -> Floats:
+    """Patterns to learn from: at least one, and all finite."""
+    patterns = as_patterns(values, inputs)
+    if patterns.size == 0 or not np.isfinite(patterns).all():
+        raise UsageError("Training needs at least one pattern, and no NaN or infinity.")
+    return patterns
+
+
+def as_indices(values: ArrayLike, count: int) -> Indices:
+    """A list of positions among `count` things."""
+    indices = np.require(np.asarray(values), np.intp, "CAW")
+    if indices.ndim != 1 or (indices.size and not 0 <= indices.min() <= indices.max() < count):
+        raise UsageError(f"Expected a list of indices from 0 to {count - 1}.")
+    return indices
