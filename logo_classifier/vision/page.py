@@ -1,0 +1,143 @@
+"""Find a sheet of paper in a photo or on a scanner's glass, and straighten it.
+
+Missing a page costs little, since the whole picture is then searched. Cutting off its letterhead
+loses the answer, so every doubt ends in None.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from logo_classifier.vision.page_edges import Outline, best_outline
+
+_SEARCH_PIXELS = 32_000
+_GLANCE = 40  # Samples a side in the quick look that recognizes a scan.
+_RIM = np.pad(np.zeros((_GLANCE - 2, _GLANCE - 2), bool), 1, constant_values=True)
+_PRINT = np.ones((5, 5), np.uint8)
+_NEXT = [1, 2, 3, 0]
+_PREVIOUS = [3, 0, 1, 2]
+# By the number of sides in view, the most of the picture that a page may cover. With few sides,
+# a large "page" is more likely what lies between the colored bands of a scan.
+_LARGEST_SHARE = {2: 0.6, 3: 0.8, 4: 1.0}
+_SMALLEST_SHARE = 0.03
+
+
+def find_page(picture: np.ndarray) -> np.ndarray | None:
+    """The page's corners as float32 (4, 2), or None when no page edge is visible.
+
+    Where a side is out of view the picture's border takes its place. A single corner that is out
+    of view lies outside the picture.
+    """
+    height, width = picture.shape[:2]
+    step = math.sqrt(height * width / _SEARCH_PIXELS)
+    size = round(width / step), round(height / step)
+    if min(height, width, *size) < _GLANCE or _paper_reaches_rim(picture):
+        return None
+    # Sparse samples keep the paper between the letters white, so closing wipes the print out.
+    small = cv2.morphologyEx(cv2.resize(picture, size), cv2.MORPH_CLOSE, _PRINT)
+    small = cv2.GaussianBlur(small, (3, 3), 0)
+    outline = best_outline(small)
+    if outline is None or not _is_page(outline, small):
+        return None
+    corners = (outline.corners + 0.5) * (width / size[0], height / size[1]) - 0.5
+    corners = _snap(picture, corners, outline.in_view, step)
+    rightward = corners[_NEXT] - corners
+    top = int(np.argmax(rightward[:, 0] / np.hypot(*rightward.T)))
+    return corners[(np.arange(4) + top) % 4].astype(np.float32)
+
+
+def straightening(corners: np.ndarray, pixels: int) -> tuple[np.ndarray, tuple[int, int]]:
+    """The homography from the picture to the flat page, and that page's (width, height).
+
+    The page has its true proportions and the picture's resolution, but at most `pixels` pixels.
+    """
+    corners = np.asarray(corners, np.float32)
+    aspect = _aspect(corners.astype(np.float64))
+    area = min(cv2.contourArea(corners), pixels)
+    width = min(max(1, int(math.sqrt(area * aspect) + 1e-6)), pixels)
+    height = min(max(1, round(math.sqrt(area / aspect))), pixels // width)
+    # Pixel centers are whole numbers, so the page's own corners lie half a pixel outside them.
+    flat = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) - 0.5
+    return cv2.getPerspectiveTransform(corners, flat), (width, height)
+
+
+def straighten(picture: np.ndarray, corners: np.ndarray, pixels: int) -> np.ndarray:
+    """The page as `straightening` lays it out."""
+    matrix, size = straightening(corners, pixels)
+    # Warping only interpolates, which would drop thin strokes from a much larger picture.
+    excess = cv2.contourArea(np.asarray(corners, np.float32)) / pixels
+    while excess > 3:
+        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        matrix = matrix @ np.array([(2, 0, 0.5), (0, 2, 0.5), (0, 0, 1)])
+        excess /= 4
+    return cv2.warpPerspective(picture, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _paper_reaches_rim(picture: np.ndarray) -> bool:
+    """Is much of the picture's rim as bright as anything in it? Then it is all paper."""
+    glance = cv2.resize(picture, (_GLANCE, _GLANCE))
+    if glance.ndim == 3:
+        glance = cv2.cvtColor(glance, cv2.COLOR_RGB2GRAY)
+    brightest = int(np.sort(glance, axis=None, kind="stable")[-_GLANCE])
+    return bool(np.count_nonzero(glance[_RIM] >= brightest - 5) > 2 * _GLANCE)
+
+
+def _is_page(outline: Outline, small: np.ndarray) -> bool:
+    corners, in_view, support, brighter = outline
+    share = cv2.contourArea(corners.astype(np.float32)) / (small.shape[0] * small.shape[1])
+    if not _SMALLEST_SHARE < share < _LARGEST_SHARE.get(int(in_view.sum()), 0):
+        return False
+    return bool(
+        support[in_view].min() > 0.3
+        and support[in_view].mean() > 0.55
+        and brighter[in_view].mean() > -0.3
+    )
+
+
+def _snap(picture: np.ndarray, corners: np.ndarray, in_view: np.ndarray, step: float) -> np.ndarray:
+    """Move each side onto the edge in the full picture, where `step` pixels made one before."""
+    sides = corners[_NEXT] - corners
+    outward = sides[:, ::-1] * (1, -1) / np.hypot(*sides.T)[:, None]
+    stations = corners[:, None] + sides[:, None] * np.linspace(0.08, 0.92, 16)[:, None]
+    offsets = np.linspace(-2 * step, 2 * step, 25)
+    probes = stations[:, :, None] + outward[:, None, None] * offsets[:, None]
+    probes = probes.astype(np.float32).reshape(64, 25, 2)
+    profiles = cv2.remap(
+        picture, probes[..., 0], probes[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+    )
+    change = cv2.absdiff(profiles[:, 2:], profiles[:, :-2])
+    if change.ndim == 3:
+        change = cv2.cvtColor(change, cv2.COLOR_RGB2GRAY)
+    shifts = offsets[1 + cv2.GaussianBlur(change, (3, 1), 0).argmax(axis=1)].reshape(4, 16)
+    shifts *= in_view[:, None]
+    # Medians of each half of a side ignore fingers and print; they lie 0.276 from its ends.
+    halves = np.sort(shifts.reshape(4, 2, 8))[..., 3:5].mean(axis=2)
+    ends = corners[:, None] + sides[:, None] * np.array([[0.276], [0.724]])
+    ends += outward[:, None] * halves[..., None]
+    start, run = ends[:, 0], ends[:, 1] - ends[:, 0]
+    reach = _cross(start[_PREVIOUS] - start, run[_PREVIOUS]) / _cross(run, run[_PREVIOUS])
+    return np.asarray(start + run * reach[:, None])
+
+
+def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.asarray(a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0])
+
+
+def _aspect(corners: np.ndarray) -> float:
+    """Width over height of the rectangle that a camera saw as `corners`.
+
+    After Zhang and He, "Whiteboard scanning and image enhancement" (2007), with the camera aimed
+    at the page. The corners fix the focal length only when both pairs of sides converge, so it is
+    drawn toward that of a usual lens as far as they leave it open.
+    """
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
+    centered = corners - corners.mean(axis=0)
+    diagonal = math.hypot(*np.ptp(centered, axis=0))
+    view = cv2.getPerspectiveTransform(square, (centered / diagonal).astype(np.float32))
+    (ux, vx, _), (uy, vy, _), (uz, vz, _) = view.tolist()
+    # The page's axes are (ux, uy, f uz) and (vx, vy, f vz), and stand at a right angle.
+    usual, doubt, tilt = 1.2**2, 0.004**2, uz * vz
+    focal_squared = (usual * doubt - tilt * (ux * vx + uy * vy)) / (doubt + tilt**2)
+    focal = math.sqrt(min(max(focal_squared, 0.7**2), 2.5**2))
+    return math.hypot(ux, uy, focal * uz) / math.hypot(vx, vy, focal * vz)
