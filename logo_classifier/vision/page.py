@@ -5,6 +5,7 @@ loses the answer, so every doubt ends in None.
 """
 
 import math
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -19,7 +20,7 @@ _NEXT = [1, 2, 3, 0]
 _PREVIOUS = [3, 0, 1, 2]
 # By the number of sides in view, the most of the picture that a page may cover. With few sides,
 # a large "page" is more likely what lies between the colored bands of a scan.
-_LARGEST_SHARE = {2: 0.6, 3: 0.8, 4: 1.0}
+_LARGEST_SHARE = {2: 0.7, 3: 0.9, 4: 1.0}
 _SMALLEST_SHARE = 0.03
 
 
@@ -35,13 +36,20 @@ def find_page(picture: np.ndarray) -> np.ndarray | None:
     if min(height, width, *size) < _GLANCE or _paper_reaches_rim(picture):
         return None
     # Sparse samples keep the paper between the letters white, so closing wipes the print out.
-    small = cv2.morphologyEx(cv2.resize(picture, size), cv2.MORPH_CLOSE, _PRINT)
-    small = cv2.GaussianBlur(small, (3, 3), 0)
+    printed = cv2.resize(picture, size)
+    small = cv2.GaussianBlur(cv2.morphologyEx(printed, cv2.MORPH_CLOSE, _PRINT), (3, 3), 0)
     outline = best_outline(small)
-    if outline is None or not _is_page(outline, small):
+    if outline is None or not _is_page(outline, printed):
         return None
-    corners = (outline.corners + 0.5) * (width / size[0], height / size[1]) - 0.5
-    corners = _snap(picture, corners, outline.in_view, step)
+    scale = np.array([width / size[0], height / size[1]])
+    paper = None if _is_crisp(outline) else _paper_beyond(outline.corners, printed, small)
+    if paper is None:
+        corners = _snap(picture, (outline.corners + 0.5) * scale - 0.5, outline.in_view, step)
+    else:
+        enclosing = _enclose(paper)
+        if enclosing is None:
+            return None
+        corners = (enclosing + 0.5) * scale - 0.5
     rightward = corners[_NEXT] - corners
     top = int(np.argmax(rightward[:, 0] / np.hypot(*rightward.T)))
     return corners[(np.arange(4) + top) % 4].astype(np.float32)
@@ -76,23 +84,84 @@ def straighten(picture: np.ndarray, corners: np.ndarray, pixels: int) -> np.ndar
 
 def _paper_reaches_rim(picture: np.ndarray) -> bool:
     """Is much of the picture's rim as bright as anything in it? Then it is all paper."""
-    glance = cv2.resize(picture, (_GLANCE, _GLANCE))
-    if glance.ndim == 3:
-        glance = cv2.cvtColor(glance, cv2.COLOR_RGB2GRAY)
+    glance = _gray(cv2.resize(picture, (_GLANCE, _GLANCE)))
     brightest = int(np.sort(glance, axis=None, kind="stable")[-_GLANCE])
     return bool(np.count_nonzero(glance[_RIM] >= brightest - 5) > 2 * _GLANCE)
 
 
-def _is_page(outline: Outline, small: np.ndarray) -> bool:
-    corners, in_view, support, brighter = outline
-    share = cv2.contourArea(corners.astype(np.float32)) / (small.shape[0] * small.shape[1])
+def _is_page(outline: Outline, printed: np.ndarray) -> bool:
+    corners, in_view, support, brighter, _ = outline
+    share = cv2.contourArea(corners.astype(np.float32)) / (printed.shape[0] * printed.shape[1])
     if not _SMALLEST_SHARE < share < _LARGEST_SHARE.get(int(in_view.sum()), 0):
+        return False
+    sides = np.abs(corners[_NEXT] - corners)
+    upright = (sides.min(axis=1) < 0.05 * sides.max(axis=1)).all()
+    if share > 0.5 and (upright or not in_view.all()) and _marks_around(corners, printed):
         return False
     return bool(
         support[in_view].min() > 0.3
         and support[in_view].mean() > 0.55
         and brighter[in_view].mean() > -0.3
     )
+
+
+def _marks_around(corners: np.ndarray, printed: np.ndarray) -> bool:
+    """Is there something like a logo on a flat color outside? Then that is a band, not a desk."""
+    outside = cv2.dilate(_mask(corners, printed), _PRINT, iterations=2) == 0
+    contrast = cv2.morphologyEx(_gray(printed), cv2.MORPH_GRADIENT, _PRINT[:3, :3])[outside]
+    return bool(np.count_nonzero(contrast > 60) > 12 and np.median(contrast) < 12)
+
+
+def _mask(corners: np.ndarray, like: np.ndarray) -> np.ndarray:
+    mask = np.zeros(like.shape[:2], np.uint8)
+    return cv2.fillConvexPoly(mask, np.rint(corners).astype(np.int32), 255)
+
+
+def _is_crisp(outline: Outline) -> bool:
+    """Four whole edges that end at their corners, which no fold or printed band gives."""
+    return bool(outline.support.min() > 0.8 and outline.overrun.max() < 0.3)
+
+
+def _paper_beyond(corners: np.ndarray, printed: np.ndarray, small: np.ndarray) -> np.ndarray | None:
+    """A mask of the whole sheet if printed paper goes on past the outline, as it does at a fold."""
+    inside = _mask(corners, small)
+    color = np.array(cv2.mean(small, inside))
+    distance = reduce(cv2.max, map(cv2.absdiff, cv2.split(small), color.round()[:, None]))
+    rim = np.concatenate([distance[0], distance[-1], distance[:, 0], distance[:, -1]])
+    tolerance = max(0.55 * float(np.sort(rim, kind="stable")[len(rim) // 2]), 0.1 * color.max())
+    paper = cv2.inRange(distance, np.zeros(1), np.array([tolerance]))
+    paper = cv2.morphologyEx(paper, cv2.MORPH_OPEN, _PRINT) | inside
+    y, x = divmod(int(inside.argmax()), inside.shape[1])
+    cv2.floodFill(paper, None, (x, y), 1)
+    paper = (paper == 1).view(np.uint8)
+
+    ink = _gray(printed) < cv2.convertScaleAbs(_gray(small), alpha=0.85)
+    ink &= cv2.erode(paper, _PRINT) > 0
+    beyond = np.count_nonzero(ink & (cv2.dilate(inside, _PRINT) == 0))
+    return paper if beyond > 12 + 0.04 * np.count_nonzero(ink) else None
+
+
+def _enclose(paper: np.ndarray) -> np.ndarray | None:
+    """The quadrilateral around a mask, unless the mask runs into the desk."""
+    rim = np.concatenate([paper[0], paper[-1], paper[:, 0], paper[:, -1]])
+    if rim.mean() > 0.15:
+        return None
+    contours, _ = cv2.findContours(paper, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    hull = cv2.convexHull(np.concatenate(contours)).reshape(-1, 2).astype(np.float32)
+    # The two points farthest apart are a diagonal; the other corners lie farthest from it.
+    first, third = divmod(int(np.square(hull[:, None] - hull).sum(axis=2).argmax()), len(hull))
+    aside = _cross(hull[third] - hull[first], hull - hull[first])
+    corners = hull[[first, aside.argmin(), third, aside.argmax()]]
+    if cv2.contourArea(corners) < 0.88 * cv2.contourArea(hull):  # A corner is hidden or bent.
+        corners = cv2.approxPolyN(hull, 4).reshape(-1, 2)
+    area = cv2.contourArea(corners, oriented=True)
+    if len(corners) != 4 or np.count_nonzero(paper) < 0.8 * abs(area):
+        return None
+    return corners if area > 0 else corners[::-1]
+
+
+def _gray(picture: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
 
 
 def _snap(picture: np.ndarray, corners: np.ndarray, in_view: np.ndarray, step: float) -> np.ndarray:
@@ -106,9 +175,7 @@ def _snap(picture: np.ndarray, corners: np.ndarray, in_view: np.ndarray, step: f
     profiles = cv2.remap(
         picture, probes[..., 0], probes[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
     )
-    change = cv2.absdiff(profiles[:, 2:], profiles[:, :-2])
-    if change.ndim == 3:
-        change = cv2.cvtColor(change, cv2.COLOR_RGB2GRAY)
+    change = _gray(cv2.absdiff(profiles[:, 2:], profiles[:, :-2]))
     shifts = offsets[1 + cv2.GaussianBlur(change, (3, 1), 0).argmax(axis=1)].reshape(4, 16)
     shifts *= in_view[:, None]
     # Medians of each half of a side ignore fingers and print; they lie 0.276 from its ends.
