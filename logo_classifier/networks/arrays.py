@@ -38,3 +38,11 @@ def as_indices(values: ArrayLike, count: int) -> Indices:
     if indices.ndim != 1 or (indices.size and not 0 <= indices.min() <= indices.max() < count):
         raise UsageError(f"Expected a list of indices from 0 to {count - 1}.")
     return indices
+
+
+def as_labels(values: ArrayLike, rows: int) -> Indices:
+    """The class of each of `rows` patterns, counted from 0."""
+    labels = np.asarray(values)
+    if labels.shape != (rows,) or labels.dtype.kind not in "biu" or labels.min() < 0:
+        raise UsageError(f"Expected {rows} labels, each a whole number from 0.")
+    return labels.astype(np.intp)

@@ -7,15 +7,10 @@ which the compiler turns into SIMD. Callers check shapes.
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 
 from logo_classifier.networks.arrays import Floats, Indices
-
-# Reordered sums and fused multiply-adds are all that SIMD needs; NaN keeps its meaning.
-_SIMD = {"reassoc", "contract"}
-_kernel = njit(nogil=True, cache=True, fastmath=_SIMD, error_model="numpy")
-_inlined = njit(fastmath=_SIMD, error_model="numpy", forceinline=True, no_cpython_wrapper=True)
+from logo_classifier.networks.compiling import inlined, kernel, subroutine
 
 # This many patterns of 384 inputs stay in the first-level cache while all neurons pass by.
 _TILE = 16
@@ -32,7 +27,7 @@ def activate(z: Any, sigmoid: bool, gamma: float, exponent: float) -> Any:
     return np.exp(-(reach if exponent == 1 else reach**exponent))
 
 
-@_inlined
+@inlined
 def _slope(z: float, level: float, sigmoid: bool, gamma: float, exponent: float) -> float:
     """The derivative of `activate`, whose value at z is `level`."""
     if sigmoid:
@@ -42,7 +37,7 @@ def _slope(z: float, level: float, sigmoid: bool, gamma: float, exponent: float)
     return -exponent * level * (abs(z / gamma) if exponent == 1 else abs(z / gamma) ** exponent) / z
 
 
-@_inlined
+@inlined
 def _weighted_sum(x: Floats, c: Floats, w: Floats, order: float) -> np.float32:
     z = np.float32(0)
     if order == 2:
@@ -60,7 +55,7 @@ def _weighted_sum(x: Floats, c: Floats, w: Floats, order: float) -> np.float32:
     return z
 
 
-@_kernel
+@kernel
 def sum_pairs(
     x: Floats, c: Floats, w: Floats, order: float, rows: Indices, neurons: Indices, z: Floats
 ) -> None:
@@ -70,7 +65,7 @@ def sum_pairs(
         z[pair] = _weighted_sum(x[rows[pair]], c[j], w[j], order)
 
 
-@_kernel
+@kernel
 def sum_all(x: Floats, c: Floats, w: Floats, order: float, z: Floats) -> None:
     """Fill z (patterns, neurons) with the weighted sums."""
     for start in range(0, len(x), _TILE):
@@ -93,7 +88,7 @@ def sum_all(x: Floats, c: Floats, w: Floats, order: float, z: Floats) -> None:
                 z[row, j] = _weighted_sum(x[row], c[j], w[j], order)
 
 
-@_inlined
+@inlined
 def _distance_and_slope(v: np.float32, order: float) -> tuple[np.float32, np.float32]:
     """D(v) and D'(v)."""
     if order == 2:
@@ -107,7 +102,7 @@ def _distance_and_slope(v: np.float32, order: float) -> tuple[np.float32, np.flo
     return distance, np.float32(order) * distance / v
 
 
-@_inlined
+@inlined
 def _descend(
     x: Floats, c: Floats, w: Floats, order: float, steps: tuple[Any, ...], below: Floats
 ) -> None:
@@ -121,7 +116,7 @@ def _descend(
         w[i] = max(w[i] - weight_step * distance, least_weight)
 
 
-@_kernel
+@subroutine
 def _forward(
     x: Floats, c: Floats, w: Floats, bias: Floats, form: Any, y: Floats, dy: Floats
 ) -> None:
@@ -134,7 +129,7 @@ def _forward(
         dy[j] = (high - low) * _slope(z, level, sigmoid, gamma, exponent)
 
 
-@_kernel
+@subroutine
 def _backward(
     x: Floats,
     c: Floats,
@@ -169,7 +164,7 @@ def _backward(
         bias[j] = max(bias[j] - np.float32(rates[2] * g), least)
 
 
-@_kernel
+@kernel
 def learn_epoch(
     patterns: Floats,
     targets: Floats,
