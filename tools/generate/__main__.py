@@ -6,7 +6,10 @@ from typing import Annotated
 import typer
 
 from tools.generate.rows import ROWS
+from tools.generate.samples import sample_cast, write_samples
 from tools.generate.sets import LabeledSet
+from tools.generate.stack import write_stack
+from tools.generate.video import write_video
 
 app = typer.Typer(help="Make documents whose senders are known.", add_completion=False)
 
@@ -33,8 +36,34 @@ def labeled_set(
     LabeledSet(row, logos, seed, senders, pages, strangers).write(out)
 
 
-@app.callback()
-def _m() -> None: ...
+@app.command()
+def samples(out: Annotated[Path, typer.Argument()] = Path("samples")) -> None:
+    """Write the sample examples, inbox and truth.csv again."""
+    write_samples(out)
+
+
+@app.command()
+def video(
+    out: Path,
+    sheets: Annotated[int, typer.Option(min=1)] = 50,
+    width: Annotated[int, typer.Option(min=320, max=4096)] = 1920,
+    height: Annotated[int, typer.Option(min=240, max=4096)] = 1080,
+    fps: Annotated[int, typer.Option(min=5, max=60)] = 15,
+    seed: Seed = 1,
+) -> None:
+    """Write video.mp4, of the sample senders' sheets under a camera, and truth.csv."""
+    write_video(out, sample_cast(), sheets, (width, height), fps, seed)
+
+
+@app.command()
+def stack(
+    out: Path,
+    pages: Annotated[int, typer.Option(min=1)] = 100,
+    tiff: Annotated[bool, typer.Option(help="Group 4 TIFF, in place of a color PDF.")] = False,
+    seed: Seed = 1,
+) -> None:
+    """Write stack.pdf, of the sample senders' letters scanned in one go, and truth.csv."""
+    write_stack(out, sample_cast(), pages, tiff, seed)
 
 
 if __name__ == "__main__":

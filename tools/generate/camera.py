@@ -11,6 +11,7 @@ from tools.generate.page import Color, Page, corners, move_box
 from tools.generate.paper import Paper
 
 FULL_HD = (1920, 1080)
+NOISE = 3
 DESKS: tuple[Color, ...] = (
     (92, 60, 38),
     (44, 46, 50),
@@ -37,9 +38,13 @@ def desk(color: Color, size: tuple[int, int]) -> np.ndarray:
     return np.clip(np.array(color, np.float32) + grain[..., None], 0, 255).astype(np.uint8)
 
 
+def _outline(pixels: np.ndarray) -> np.ndarray:
+    return corners((0, 0, pixels.shape[1], pixels.shape[0]))
+
+
 def place(paper: Paper, degrees: float, size: tuple[int, int], rng: Generator) -> np.ndarray:
     """Where the corners of a turned sheet fall in the frame, with keystone, all in view."""
-    quad = corners((0, 0, *paper.pixels.shape[1::-1]))
+    quad = _outline(paper.pixels)
     quad = (quad - quad.mean(0)) / quad.max()
     quad = quad @ cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2].T
     quad /= 1 + quad @ rng.uniform(-0.2, 0.2, (2, 1))
@@ -57,7 +62,7 @@ def lay(frame: np.ndarray, paper: Paper, quad: np.ndarray) -> np.ndarray:
     pixels = cv2.resize(
         paper.pixels[:height, :width], None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA
     )
-    move = cv2.getPerspectiveTransform(corners((0, 0, *pixels.shape[1::-1])), quad)
+    move = cv2.getPerspectiveTransform(_outline(pixels), quad)
     cv2.warpPerspective(pixels, move, frame.shape[1::-1], frame, borderMode=cv2.BORDER_TRANSPARENT)
     edge = np.rint(16 * quad).astype(np.int32)
     cv2.polylines(frame, [edge], True, (186, 184, 180), 1, cv2.LINE_AA, shift=4)
@@ -78,9 +83,14 @@ def lighting(size: tuple[int, int], rng: Generator) -> np.ndarray:
     return cv2.resize(np.rint(255 * light).astype(np.uint8), size)
 
 
+def develop(scene: np.ndarray, light: np.ndarray, blur: float) -> np.ndarray:
+    """The scene through the lens, before the sensor's noise."""
+    return cv2.GaussianBlur(cv2.multiply(scene, light, scale=1 / 255), (5, 5), blur)
+
+
 def expose(scene: np.ndarray, light: np.ndarray, blur: float, rng: Generator) -> np.ndarray:
-    frame = cv2.GaussianBlur(cv2.multiply(scene, light, scale=1 / 255), (5, 5), blur)
-    add_noise(frame, 3, rng)
+    frame = develop(scene, light, blur)
+    add_noise(frame, NOISE, rng)
     return frame
 
 

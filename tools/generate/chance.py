@@ -20,7 +20,7 @@ def stream(seed: int, purpose: str, index: int = 0) -> Generator:
 
 
 def pick(rng: Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 @cache

@@ -39,24 +39,23 @@ def _point_on_logo(paper: Paper, rng: Generator) -> tuple[complex, complex]:
 
 
 def stroke_logo(paper: Paper, rng: Generator) -> None:
-    """A curved pen stroke that cuts 1 to 4 mm into the logo."""
-    edge, outward = _point_on_logo(paper, rng)
+    """A curved pen stroke through the logo's edge, which grazes the logo or crosses it."""
+    edge, _ = _point_on_logo(paper, rng)
     along = np.linspace(-rng.uniform(12, 35), rng.uniform(12, 35), 60)
-    curve = (along + 1j * rng.uniform(-0.015, 0.015) * along**2) * np.exp(
-        1j * rng.uniform(0, np.pi)
-    )
-    inside = edge - outward * rng.uniform(1, 4) * np.exp(-((along / 60) ** 2))
-    # The stroke also passes through the edge itself, so that it touches even an open logo.
-    bent = inside + curve + (edge - inside) * np.exp(-((along / 6) ** 2))
-    _pen(paper, bent, pick(rng, PENS + STAMP_INKS[:1]), rng.uniform(0.35, 0.7))
+    curve = along + 1j * rng.uniform(-0.015, 0.015) * along**2
+    points = edge + curve * np.exp(1j * rng.uniform(0, np.pi))
+    _pen(paper, points, pick(rng, PENS + STAMP_INKS[:1]), rng.uniform(0.35, 0.7))
 
 
 def stamp(paper: Paper, center: complex, color: Color, rng: Generator) -> None:
     """A dated RECEIVED stamp of 44 by 18 mm, askew and unevenly inked."""
     side = px(52)
-    mask = np.zeros((side, side), np.uint8)
+    mask: np.ndarray = np.zeros((side, side), np.uint8)
     cv2.rectangle(mask, (px(4), px(17), px(44), px(18)), 255, px(0.6))
-    for text, points, top in (("RECEIVED", 18, 18.5), (wording.date(rng).upper(), 9, 28)):
+    for text, points, top in (
+        ("RECEIVED", 18, 18.5),
+        (wording.date(rng, range(2026, 2028)).upper(), 9, 28),
+    ):
         ink = typeset.line(face("DejaVuSans-Bold", points), text)
         left = (side - ink.shape[1]) // 2
         mask[px(top) : px(top) + len(ink), left : left + ink.shape[1]] |= ink

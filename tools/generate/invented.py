@@ -97,7 +97,7 @@ def _leaf(width: float, bend: float = 0) -> np.ndarray:
 
 
 def _rosette(easel: Easel, rng: Generator, dark: Color, bright: Color, _initial: str) -> None:
-    petals, gap = rng.integers(3, 10), rng.uniform(0.08, 0.35)
+    petals, gap = int(rng.integers(3, 10)), rng.uniform(0.08, 0.35)
     petal = gap + (1 - gap) * _leaf(rng.uniform(0.7, 1.2) / petals + 0.04, rng.uniform(-0.2, 0.2))
     for index, turn in enumerate(arc(1, -0.25, 0.75, petals + 1)[:-1]):
         easel.fill(petal * turn, bright if index % 2 else dark)
@@ -176,7 +176,7 @@ def _sprig(easel: Easel, rng: Generator, dark: Color, bright: Color, _initial: s
 
 
 def _knot(easel: Easel, rng: Generator, dark: Color, bright: Color, _initial: str) -> None:
-    arms, reach = rng.integers(3, 7), rng.uniform(0.4, 0.55)
+    arms, reach = int(rng.integers(3, 7)), rng.uniform(0.4, 0.55)
     link = reach + pick(rng, (arc(), arc(steps=5), arc(1, -0.35, 0.3), arc(steps=4))) * (
         0.92 - reach
     )

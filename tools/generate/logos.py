@@ -15,7 +15,7 @@ from tools.generate.paper import blend
 
 _SUFFIXES = {".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp", ".tif", ".tiff"}
 # Collections list one brand as `bootstrap` and `getbootstrap`, or `d3` and `d3js`.
-_BRAND_AFFIXES = re.compile(r"^get(?=.{4})|(?<=..)(js|io|hq|dev|com|org)$")
+_BRAND_AFFIXES = re.compile(r"^get(?=.{4})|(?<=..)(js|io|hq|dev|co|com|company|org)$")
 _SAME_PICTURE = 0.95
 _THUMBNAIL = 24
 
@@ -46,7 +46,7 @@ class Logo:
 
 
 def crop_to_ink(pixels: np.ndarray) -> np.ndarray:
-    x, y, w, h = cv2.boundingRect(~cv2.inRange(pixels, (245, 245, 245), WHITE))
+    x, y, w, h = cv2.boundingRect(cv2.bitwise_not(cv2.inRange(pixels, (245, 245, 245), WHITE)))
     return pixels[y : y + h, x : x + w].copy()
 
 

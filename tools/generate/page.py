@@ -11,6 +11,7 @@ from PIL import Image
 Box = tuple[int, int, int, int]
 Color = tuple[int, int, int]
 WHITE: Color = (255, 255, 255)
+_USUAL_QUALITY = 80
 
 
 def corners(box: Box) -> np.ndarray:
@@ -41,7 +42,7 @@ class Page:
         return Image.fromarray(self.pixels > 0 if self.bilevel else self.pixels)
 
 
-def save(pages: Sequence[Page], path: Path, quality: int = 80) -> None:
+def save(pages: Sequence[Page], path: Path, quality: int = _USUAL_QUALITY) -> None:
     """Write pages as a scanner would: Group 4 if bilevel, else JPEG, also within TIFF and PDF."""
     first, *rest = (page.image() for page in pages)
     options: dict[str, object] = {} if pages[0].bilevel else {"quality": quality}
@@ -49,6 +50,8 @@ def save(pages: Sequence[Page], path: Path, quality: int = 80) -> None:
         options["dpi"] = (pages[0].dpi, pages[0].dpi)
     if path.suffix == ".tif":
         options["compression"] = "group4" if pages[0].bilevel else "jpeg"
+    if path.suffix == ".jpg":
+        options["optimize"] = quality < _USUAL_QUALITY  # slower, so only where size matters
     if path.suffix == ".pdf":  # dates would make two runs differ
         options |= {"creationDate": None, "modDate": None}
     first.save(path, None, save_all=bool(rest), append_images=rest, **options)

@@ -35,7 +35,7 @@ def blend(target: np.ndarray, mask: np.ndarray, color: Color) -> None:
 class Paper:
     def __init__(self, size: tuple[float, float] = A4) -> None:
         self.width, self.height = size
-        self.pixels = np.full((px(self.height), px(self.width), 3), 255, np.uint8)
+        self.pixels: np.ndarray = np.full((px(self.height), px(self.width), 3), 255, np.uint8)
         self.box: Box | None = None  # the letterhead's logo, in pixels
 
     def _under(self, ink: np.ndarray, x: float, y: float) -> tuple[np.ndarray, np.ndarray]:

@@ -34,6 +34,7 @@ class Cast:
 Casting = Callable[[Iterator[Logo], int, int, int], Cast]
 Printer = Callable[[Stationery, Cast, Generator], Paper]
 Device = Callable[[Paper, Generator], Page]
+_OFFICE_SCANNER = Scanner()
 
 
 def distinct_cast(logos: Iterator[Logo], senders: int, strangers: int, seed: int) -> Cast:
@@ -158,8 +159,8 @@ class Row:
     casting: Casting = distinct_cast
     print_example: Printer = _usual
     print_test: Printer = _usual
-    example_device: Device = Scanner()
-    test_device: Device = Scanner()
+    example_device: Device = _OFFICE_SCANNER
+    test_device: Device = _OFFICE_SCANNER
     reject: bool = False  # the taught senders' test pages must be rejected too
     plain_share: float = 0  # of the strangers' pages, those with no letterhead
 

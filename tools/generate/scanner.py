@@ -36,7 +36,7 @@ class Scanner:
         turns = pick(rng, self.turns)
         size = (height, width) if turns % 2 else (width, height)
         angle = 90 * turns + pick(rng, (-1, 1)) * rng.uniform(*self.skew)
-        move = cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1)
+        move: np.ndarray = cv2.getRotationMatrix2D((width / 2, height / 2), angle, 1)
         if self.oversize:
             wide, tall = abs(move[:, :2]) @ (width, height)
             size = (round(wide), round(tall))

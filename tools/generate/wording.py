@@ -19,7 +19,7 @@ _STARTS = _list(
     Teal, Umber, Vesper, Wren, Yarrow, Zephyr"""
 )
 _ENDS = _list(
-    """vale, mere, wick, holt, fold, spire, reach, haven, crest, gate, brook, stead, moor, quay,
+    """vale, mere, wyn, holt, fold, spire, reach, haven, crest, gate, brook, stead, moor, quay,
     lume, vane, tide, forge, loom, field, cove, span, row, dell"""
 )
 _TRADES = _list(
@@ -98,8 +98,8 @@ def recipient(rng: Generator) -> list[str]:
     return [company, pick(rng, DEPARTMENTS), *address(rng)]
 
 
-def date(rng: Generator) -> str:
-    return f"{pick(rng, _MONTHS)} {rng.integers(1, 29)}, {rng.integers(2021, 2027)}"
+def date(rng: Generator, years: range = range(2021, 2026)) -> str:
+    return f"{pick(rng, _MONTHS)} {rng.integers(1, 29)}, {pick(rng, years)}"
 
 
 def paragraph(rng: Generator) -> str:
