@@ -1,9 +1,10 @@
 """Opens a file of any supported format and hands out its pages, one at a time."""
 
 import contextlib
+import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, Self
 
@@ -22,10 +23,10 @@ class Document:
     def __init__(self, path: str | Path) -> None:
         self.file = os.fspath(path)
         with contextlib.ExitStack() as resources:
-            with self._explaining("file"):
+            with _explaining(self.file, "file"):
                 stream = resources.enter_context(_open_regular_file(Path(path)))
                 self.format = _format_of(stream)
-            with self._explaining(f"{self.format} file"):
+            with _explaining(self.file, f"{self.format} file"):
                 self._reader = (
                     PdfReader(stream)
                     if self.format is Format.PDF
@@ -57,21 +58,22 @@ class Document:
         """
         self._check_number(number)
         part = f"{self.format} file" if len(self) == 1 else f"{self.format} file's page {number}"
-        with self._explaining(part):
+        with _explaining(self.file, part):
             (width, height), decoded = self._reader.read(number - 1, pixels)
         return Page(self.file, number, width, height, decoded)
+
+    def extract(self, numbers: Sequence[int]) -> bytes:
+        """A file of the same format with only these pages, which are not compressed anew."""
+        for number in numbers:
+            self._check_number(number)
+        with _explaining(self.file, f"{self.format} file"):
+            part = io.BytesIO()
+            self._reader.copy_pages([number - 1 for number in numbers], part)
+        return part.getvalue()
 
     def _check_number(self, number: int) -> None:
         if not 1 <= number <= len(self):
             raise UsageError(f"{self.file} has no page {number}: its last is {len(self)}.")
-
-    @contextlib.contextmanager
-    def _explaining(self, part: str) -> Iterator[None]:
-        try:
-            yield
-        # Decoders answer malformed input with almost any type of exception.
-        except Exception as error:
-            raise UnreadableFileError(self.file, *_explain(error, part)) from error
 
 
 def open_document(path: str | Path) -> Document:
@@ -89,6 +91,12 @@ def read_pages(path: str | Path, pixels: int = READING_PIXELS) -> Iterator[Page]
 def read_page(path: str | Path, number: int = 1, pixels: int = READING_PIXELS) -> Page:
     with open_document(path) as document:
         return document.page(number, pixels)
+
+
+def read_bytes(path: str | Path) -> bytes:
+    """A whole file, undecoded, refused in the same words as by `open_document`."""
+    with _explaining(path, "file"), _open_regular_file(Path(path)) as stream:
+        return stream.read()
 
 
 def _open_regular_file(path: Path) -> IO[bytes]:
@@ -112,6 +120,15 @@ def _format_of(stream: IO[bytes]) -> Format:
     raise RefusalError(
         Fault.UNSUPPORTED, f"The content is none of the supported formats: {', '.join(Format)}."
     )
+
+
+@contextlib.contextmanager
+def _explaining(path: str | Path, part: str) -> Iterator[None]:
+    try:
+        yield
+    # Decoders answer malformed input with almost any type of exception.
+    except Exception as error:
+        raise UnreadableFileError(path, *_explain(error, part)) from error
 
 
 def _explain(error: Exception, part: str) -> tuple[Fault, str]:

@@ -34,7 +34,7 @@ def find_documents(paths: Iterable[str | Path]) -> Found:
     documents: dict[str, None] = {}
     skipped = 0
     visited: set[str] = set()
-    for path in map(os.fspath, paths):
+    for path in map(str, paths):
         try:
             is_folder = stat.S_ISDIR(os.stat(path).st_mode)  # noqa: PTH116  (Path("") is ".")
         except (FileNotFoundError, NotADirectoryError):

@@ -1,8 +1,11 @@
 """Image files, read with Pillow."""
 
 import contextlib
+import ctypes
+import shutil
 import warnings
-from typing import IO
+from collections.abc import Sequence
+from typing import IO, Any
 
 import cv2
 import numpy as np
@@ -28,6 +31,10 @@ from logo_classifier.sources.page import MAX_PIXELS
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")
 
+# libtiff prints each bad line of a fax. Pillow's Windows build does not export this switch.
+with contextlib.suppress(AttributeError, OSError):
+    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
+
 # Naming the decoder keeps Pillow's other formats out, and an MPO's second view from being a page.
 _DECODERS: dict[Format, type[ImageFile.ImageFile]] = {
     Format.JPEG: JpegImagePlugin.JpegImageFile,
@@ -51,6 +58,7 @@ class ImageReader:
         self._file, self._kind = file, kind
         self._frames = tiff.page_directories(file) if kind is Format.TIFF else [0]
         self._image: ImageFile.ImageFile | None = None
+        self._directories: list[Any] = []
         if kind is Format.PNG:
             # Decoding alone misses a bad checksum and a lost end.
             self._open(0).verify()
@@ -74,6 +82,17 @@ class ImageReader:
         if orientation in _FLIPS:
             cv2.flip(decoded, _FLIPS[orientation], dst=decoded)
         return size, decoded
+
+    def copy_pages(self, indices: Sequence[int], target: IO[bytes]) -> None:
+        # Pillow would compress the pages anew. Only splitting pays for this import.
+        import tifftools
+
+        if self._kind is Format.TIFF:
+            self._directories = self._directories or tifftools.read_tiff(self._file)["ifds"]
+            tifftools.write_tiff([self._directories[self._frames[i]] for i in indices], target)
+        else:
+            self._file.seek(0)
+            shutil.copyfileobj(self._file, target)
 
     def _open(self, frame: int) -> ImageFile.ImageFile:
         # Decoding uses a frame up, but moving on from it saves walking a long TIFF again.

@@ -31,6 +31,7 @@ _LOCK = threading.RLock()
 _RENDER_MARGIN = 1.3  # Brings A4 at the default floor to 100 dpi, where halved scans land too
 _LONGEST_SIDE = 30_000
 _TAIL_BYTES = 1 << 16
+_PAGES_PER_OPENING = 50
 _PLAIN_COLORS = (
     pdfium.FPDF_COLORSPACE_DEVICEGRAY,
     pdfium.FPDF_COLORSPACE_DEVICERGB,
@@ -51,12 +52,9 @@ class PdfReader:
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         _check_ending(file)
-        with _LOCK, contextlib.ExitStack() as on_failure:
-            self._pdf = on_failure.enter_context(_open(file))
+        with _LOCK:
+            self._pdf, self._pages_read = _open(file), 0
             self._count = len(self._pdf)
-            check_page_count(self._count)
-            self._pdf.init_forms()
-            on_failure.pop_all()
 
     def __len__(self) -> int:
         return self._count
@@ -66,7 +64,7 @@ class PdfReader:
             self._pdf.close()
 
     def read(self, index: int, pixels: int) -> tuple[raster.Size, NDArray[np.uint8]]:
-        with _LOCK, contextlib.closing(self._pdf[index]) as page:
+        with _LOCK, contextlib.closing(self._for_reading(1)[index]) as page:
             width, height = page.get_size()
             decoded = self._decode_scan(page, pixels)
             if decoded is None:
@@ -74,13 +72,18 @@ class PdfReader:
         return (max(1, round(width)), max(1, round(height))), decoded
 
     def copy_pages(self, indices: Sequence[int], target: IO[bytes]) -> None:
-        """Write some pages as a new PDF. Their streams are copied as they are."""
         with _LOCK, pypdfium2.PdfDocument.new() as part:
-            part.import_pages(self._pdf, list(indices))
-            written = io.BytesIO()
-            # An error in PDFium's write callback would be lost, so the file is written here.
-            part.save(written)
-        target.write(written.getbuffer())
+            part.import_pages(self._for_reading(len(indices)), list(indices))
+            part.save(target)
+
+    def _for_reading(self, pages: int) -> pypdfium2.PdfDocument:
+        """The document, reopened now and then: PDFium keeps every stream that it has parsed."""
+        if self._pages_read >= _PAGES_PER_OPENING:
+            fresh = _open(self._file)
+            self._pdf.close()
+            self._pdf, self._pages_read = fresh, 0
+        self._pages_read += pages
+        return self._pdf
 
     def _decode_scan(self, page: pypdfium2.PdfPage, pixels: int) -> NDArray[np.uint8] | None:
         """Decode a page that is nothing but one picture, several times faster than rendering."""
@@ -123,13 +126,19 @@ def _check_ending(file: IO[bytes]) -> None:
 
 def _open(file: IO[bytes]) -> pypdfium2.PdfDocument:
     try:
-        return pypdfium2.PdfDocument(file)
+        pdf = pypdfium2.PdfDocument(file)
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
             raise RefusalError(
                 Fault.LOCKED, "The PDF needs a password. Save a copy without one."
             ) from error
         raise
+    with contextlib.ExitStack() as on_failure:
+        on_failure.callback(pdf.close)
+        check_page_count(len(pdf))
+        pdf.init_forms()
+        on_failure.pop_all()
+    return pdf
 
 
 def _sole_picture(page: pypdfium2.PdfPage) -> pypdfium2.PdfImage | None:
@@ -165,7 +174,9 @@ def _open_picture(picture: pypdfium2.PdfImage, bitmaps: contextlib.ExitStack) ->
         jpeg = JpegImagePlugin.JpegImageFile(io.BytesIO(picture.get_data()))
         if jpeg.mode != "CMYK" and jpeg.size == picture.get_px_size():
             return jpeg
-    return bitmaps.enter_context(contextlib.closing(picture.get_bitmap())).to_pil()
+    bitmap = picture.get_bitmap()
+    bitmap.warn_on_close = False  # It is copied first, and must be freed under the lock.
+    return bitmaps.enter_context(contextlib.closing(bitmap)).to_pil()
 
 
 def _render(page: pypdfium2.PdfPage, pixels: int) -> NDArray[np.uint8]:

@@ -1,4 +1,4 @@
-"""From a picture in any of Pillow's modes to a reduced 8-bit array, decoding as little as can be."""
+"""From a picture in any of Pillow's modes to a reduced 8-bit array."""
 
 import math
 

@@ -7,7 +7,8 @@ from typing import IO
 from PIL import TiffImagePlugin
 from PIL.ExifTags import Base as Tag
 
-from logo_classifier.sources.formats import Format, check_page_count, cut_off
+from logo_classifier.errors import Fault
+from logo_classifier.sources.formats import Format, RefusalError, check_page_count, cut_off
 
 _THUMBNAIL_OR_MASK = 0b101  # Bits of NewSubfileType
 _PIXEL_DATA = ((Tag.StripOffsets, Tag.StripByteCounts), (Tag.TileOffsets, Tag.TileByteCounts))
@@ -38,7 +39,9 @@ def page_directories(file: IO[bytes]) -> list[int]:
     tags = TiffImagePlugin.ImageFileDirectory_v2(header + whole.read(8 if is_bigtiff else 0))
     pages: list[int] = []
     visited: set[int] = set()
-    while tags.next and tags.next not in visited:
+    while tags.next:
+        if tags.next in visited:
+            raise RefusalError(Fault.DAMAGED, "The TIFF file's pages form an endless loop.")
         visited.add(tags.next)
         whole.seek(tags.next)
         tags.load(whole)  # type: ignore[arg-type]

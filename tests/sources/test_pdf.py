@@ -1,0 +1,93 @@
+"""A scan is decoded directly only where that gives what a viewer shows."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pypdfium2
+import pytest
+
+from logo_classifier.errors import Fault, UnreadableFileError
+from logo_classifier.sources.documents import read_page, read_pages
+from tests.sources.encoding import difference, encode, letter, numbered, shade
+
+DRAW = b"q 300 0 0 424 0 0 cm /Scan Do Q "
+
+
+def scan_pdf(content=DRAW, image=b"", page=b"", trailer=b""):
+    def stream(keys, data):
+        return b"<<%b/Length %d>>stream\n%b\nendstream" % (keys, len(data), data)
+
+    picture = b"/Subtype/Image/BitsPerComponent 8/Width %d/Height %d/ColorSpace/Device%b"
+    objects = [
+        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Pages/Count 1/Kids[3 0 R]>>",
+        b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 424]/Contents 4 0 R%b/Resources" % page
+        + b"<</XObject<</Scan 5 0 R>>/Font<</F<</Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
+        stream(b"", content),
+        stream(
+            picture % (600, 848, b"RGB") + b"/Filter/DCTDecode" + image,
+            encode(letter((600, 848)), "JPEG"),
+        ),
+        stream(picture % (1, 1, b"Gray"), b"\0"),
+    ]
+    body, table = b"%PDF-1.4\n", b"xref\n0 7\n0000000000 65535 f \n"
+    for number, text in enumerate(objects, 1):
+        table += b"%010d 00000 n \n" % len(body)
+        body += b"%d 0 obj\n%b\nendobj\n" % (number, text)
+    ending = b"trailer<</Root 1 0 R/Size 7%b>>\nstartxref\n%d\n%%%%EOF" % (trailer, len(body))
+    return body + table + ending
+
+
+PLAIN = {
+    "scan": {},
+    "searchable": {"content": DRAW + b"BT 3 Tr /F 90 Tf 9 9 Td (Dear) Tj ET"},
+    "identity decode": {"image": b"/Decode [0 1 0 1 0 1]"},
+    **{f"rotate {angle}": {"page": b"/Rotate %d" % angle} for angle in (90, 180, 270)},
+}
+ALTERED = {
+    "covered": {"content": DRAW + b"1 g 0 300 300 124 re f"},
+    "written on": {"content": DRAW + b"BT /F 150 Tf 9 9 Td (Dear) Tj ET"},
+    "clipped": {"content": b"0 0 300 200 re W n " + DRAW},
+    "mirrored": {"content": b"-300 0 0 424 300 0 cm /Scan Do"},
+    "small": {"content": b"150 0 0 212 0 0 cm /Scan Do"},
+    "cropped": {"page": b"/CropBox[0 0 300 200]"},
+    "inverted": {"image": b"/Decode[1 0 1 0 1 0]"},
+    "masked": {"image": b"/SMask 6 0 R"},
+    "annotated": {"page": b"/Annots[<</Subtype/Square/Rect[0 300 300 424]/IC[0 0 0]/F 4>>]"},
+}
+
+
+@pytest.mark.parametrize("case", PLAIN | ALTERED)
+def test_a_page_is_what_a_viewer_shows(case, tmp_path):
+    path = tmp_path / "scan.pdf"
+    path.write_bytes(scan_pdf(**(PLAIN | ALTERED)[case]))
+    page = read_page(path, 1, 120_000)
+    with pypdfium2.PdfDocument(path) as viewer:
+        assert (page.width, page.height) == viewer[0].get_size()
+        assert difference(page.pixels, viewer[0].render(scale=2).to_pil()) < 3
+    area = page.pixels.shape[0] * page.pixels.shape[1]
+    assert area == pytest.approx(300 * 424 if case in PLAIN else 1.3 * 120_000, rel=0.01)
+
+
+def test_a_poster_is_drawn_to_the_same_budget(tmp_path):
+    (tmp_path / "poster.pdf").write_bytes(encode(letter((600, 848)), "PDF", resolution=5))
+    page = read_page(tmp_path / "poster.pdf")
+    assert (page.width, page.pixels.shape) == (8640, (1174, 831, 3))
+
+
+def test_a_password_is_named_as_the_cause(tmp_path):
+    key = b"<%b>" % (b"ab" * 32)
+    lock = b"/Encrypt<</Filter/Standard/V 1/R 2/P -4/O%b/U%b>>/ID[<00><00>]" % (key, key)
+    (tmp_path / "locked.pdf").write_bytes(scan_pdf(trailer=lock))
+    with pytest.raises(UnreadableFileError, match="password") as caught:
+        read_page(tmp_path / "locked.pdf")
+    assert caught.value.reason is Fault.LOCKED
+
+
+def test_threads_can_read_at_once(tmp_path):
+    (tmp_path / "stack.pdf").write_bytes(numbered("PDF", range(20)))
+    with ThreadPoolExecutor(4) as threads:
+        read = threads.map(
+            lambda path: [shade(page) for page in read_pages(path, 5000)],
+            [tmp_path / "stack.pdf"] * 8,
+        )
+        assert list(read) == [list(range(20))] * 8
