@@ -11,7 +11,7 @@ Indices = NDArray[np.intp]
 
 def as_floats(values: ArrayLike) -> Floats:
     """Contiguous, writable float32: any other layout would make numba compile a kernel again."""
-    return np.require(np.asarray(values), np.float32, "CAW")
+    return np.require(np.asarray(values), np.float32, ("C", "A", "W"))
 
 
 def as_patterns(values: ArrayLike, inputs: int | None = None) -> Floats:
@@ -34,7 +34,7 @@ def as_examples(values: ArrayLike, inputs: int | None = None) -> Floats:
 
 def as_indices(values: ArrayLike, count: int) -> Indices:
     """A list of positions among `count` things."""
-    indices = np.require(np.asarray(values), np.intp, "CAW")
+    indices = np.require(np.asarray(values), np.intp, ("C", "A", "W"))
     if indices.ndim != 1 or (indices.size and not 0 <= indices.min() <= indices.max() < count):
         raise UsageError(f"Expected a list of indices from 0 to {count - 1}.")
     return indices

@@ -20,6 +20,8 @@ from logo_classifier.networks.grbf.network import Network, Unit
 Doubles = NDArray[np.float64]
 _TINY = 1e-12
 _LARGEST_LOG = 30.0
+# A node is silent, under 1e-60, once the logarithm of its power passes this.
+_SILENT = 5.0
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class Penalties:
     weights: float = 0.03
     centers: float = 3.0
     radii: float = 1.0
-    exponents: float = 3.0
+    exponents: float = 30.0
     relevance: float = 1.0
 
 
@@ -88,7 +90,7 @@ class Objective:
         squared = (self.squares @ relevance)[:, np.newaxis] + np.square(centers) @ relevance
         squared = np.maximum(squared - self.x @ (2 * relevance * centers).T, _TINY)
         log_z = np.log(squared) + log_sharpness
-        u = np.exp(np.minimum(power * log_z, np.log(_LARGEST_LOG * 10)))
+        u = np.exp(np.minimum(power * log_z, _SILENT))
         outputs = np.exp(-u)
         log_p = log_softmax(outputs @ weights + bias, axis=1)
 

@@ -17,6 +17,8 @@ from logo_classifier.networks.grbf.settings import Settings
 
 # The first population is the best tenth of ten times as many networks.
 _CANDIDATES_PER_PLACE = 10
+# They share a few runs of k-means for each number of nodes.
+_PLACES_PER_CLUSTERING = 50
 _LLOYD_STEPS = 10
 _LEAST_MEMBERS = 3
 _95TH_PERCENTILE = 1.645
@@ -51,11 +53,12 @@ def make_stock(patterns: Floats, settings: Settings, rng: np.random.Generator) -
     sizes = rng.integers(fewest, most + 1, _CANDIDATES_PER_PLACE * settings.population)
     places = np.arange(most)
     if settings.unit.radial:
-        runs = np.repeat(np.arange(fewest, most + 1), settings.clusterings)
+        clusterings = math.ceil(settings.population / _PLACES_PER_CLUSTERING)
+        runs = np.repeat(np.arange(fewest, most + 1), clusterings)
         exponent = 2.0 if settings.unit is Unit.RBF else None
-        nodes = np.concatenate([_cluster_nodes(patterns, size, exponent, rng) for size in runs])
-        run = (sizes - fewest) * settings.clusterings
-        run += rng.integers(settings.clusterings, size=len(sizes))
+        nodes = np.concatenate([_cluster_nodes(patterns, int(n), exponent, rng) for n in runs])
+        run = (sizes - fewest) * clusterings
+        run += rng.integers(clusterings, size=len(sizes))
         chosen = (np.cumsum(runs) - runs)[run, np.newaxis] + places
         # With one cluster, every run finds the same node. Nodes on single patterns add variety.
         strays = nodes[rng.integers(len(nodes), size=len(nodes))]

@@ -15,8 +15,6 @@ class Settings:
     generations: int = 100
     population: int = 1000
     unit: Unit = Unit.GRBF
-    clusterings: int = 15
-    """Runs of k-means for each number of nodes. All new networks share them."""
     hidden_step: float = 0.5
     output_step: float = 1.0
     """The first alphas. Noise has the deviation alpha * temperature, under the 1/5 rule."""
@@ -31,8 +29,5 @@ class Settings:
         fewest, most_at_first, most = self.nodes
         if not 1 <= fewest <= most_at_first <= most:
             raise UsageError(f"The node limits must be at least 1 and ascend; got {self.nodes}.")
-        if self.population < 2 or self.generations < 0 or min(self.clusterings, self.patience) < 1:
-            raise UsageError(
-                "Evolution needs population >= 2, generations >= 0, clusterings >= 1 and "
-                "patience >= 1."
-            )
+        if self.population < 2 or self.generations < 0 or self.patience < 1:
+            raise UsageError("Evolution needs population >= 2, generations >= 0, patience >= 1.")

@@ -8,14 +8,21 @@ from logo_classifier.networks.wrbf.initialization import (
 )
 from logo_classifier.networks.wrbf.layer import Activation, Layer
 from logo_classifier.networks.wrbf.learning import Rates, train, train_group
+from logo_classifier.networks.wrbf.network import Design, Kind, Network, Trained, fit, fit_class
 
 __all__ = [
     "Activation",
+    "Design",
+    "Kind",
     "Layer",
+    "Network",
     "Rates",
     "Spread",
+    "Trained",
     "calibrate",
     "farthest_point_subsets",
+    "fit",
+    "fit_class",
     "initialize",
     "train",
     "train_group",

@@ -85,16 +85,30 @@ def initialize(
 
 
 def calibrate(
-    layer: Layer, patterns: ArrayLike, spread: Spread, *, level: float = 0.5, margin: float = 0.1
+    layer: Layer,
+    patterns: ArrayLike,
+    spread: Spread,
+    *,
+    level: float = 0.5,
+    margin: float = 0.1,
+    left_out: bool = False,
 ) -> Layer:
     """Scale the weights so that 95% of the patterns get at least `level` from their best neuron.
 
     However alike the patterns are, so does one that is `margin` standard deviations off a center
     in every input. The layer is exponential and has no bias, as `initialize` makes it.
+    `left_out` measures each pattern as if it had not helped to place its own center, which
+    predicts new patterns better when subsets are small.
     """
     if not 0 < level < 1:
         raise UsageError(f"The calibration level must lie between 0 and 1; got {level}.")
-    observed = np.quantile(np.abs(layer.sums(patterns)).min(axis=1), _COVERAGE)
+    sums = np.abs(layer.sums(patterns))
+    if left_out and len(sums) > 1:
+        rows, nearest = np.arange(len(sums)), sums.argmin(axis=1)
+        peers = np.bincount(nearest)[nearest] - 1
+        growth = (1 + 1 / np.maximum(peers, 1)) ** (layer.order or 1)
+        sums[rows, nearest] = np.where(peers > 0, sums[rows, nearest] * growth, np.inf)
+    observed = np.quantile(sums.min(axis=1), _COVERAGE)
     least = (layer.weights @ (margin * spread.per_input) ** (layer.order or 1)).max()
     wanted = layer.gamma * (-math.log(level)) ** (1 / layer.exponent)
     return replace(layer, weights=layer.weights * (wanted / (max(observed, least) or wanted)))

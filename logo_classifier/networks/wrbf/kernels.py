@@ -170,7 +170,7 @@ def learn_epoch(
     targets: Floats,
     visits: Indices,
     layers: tuple[Any, ...],
-    signals: tuple[tuple[Floats, Floats, Floats], ...],
+    signals: tuple[tuple[Floats, ...], ...],
 ) -> float:
     """Update the layers in place after each visited pattern; return the summed error.
 

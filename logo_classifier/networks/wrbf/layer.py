@@ -104,3 +104,16 @@ class Layer:
     def outputs(self, patterns: ArrayLike) -> Floats:
         """y of every neuron for every pattern: (patterns, neurons)."""
         return self.activate(self.sums(patterns))
+
+    def fold_weights(self) -> tuple[Floats, "Layer"]:
+        """The paper's shortcut for neurons that share their weights, as they do at rho = 0.
+
+        Returns a factor for each input, and an unweighted layer that gives the same outputs for
+        patterns multiplied by those factors.
+        """
+        shared = self.weights[0]
+        if self.order == 0 or (shared < 0).any() or (self.weights != shared).any():
+            raise UsageError("Folding needs an order above 0, and shared weights of 0 or more.")
+        factors = shared ** (1 / self.order)
+        unweighted = np.ones_like(self.weights)
+        return factors, replace(self, centers=self.centers * factors, weights=unweighted)
