@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logo_classifier.errors import UsageError
-from logo_classifier.networks.arrays import Floats, Indices, as_examples, as_labels
+from logo_classifier.networks.arrays import Floats, Indices, aligned_zeros, as_examples, as_labels
 from logo_classifier.networks.grbf import kernels
 from logo_classifier.networks.grbf.network import Network, Unit
 from logo_classifier.networks.grbf.seeding import make_stock
@@ -43,10 +43,10 @@ class Population:
             sizes=np.zeros(places, np.intp),
             genes=np.zeros((places, most, inputs + 2 + free), np.float32),
             bias=np.zeros((places, free), np.float32),
-            outputs=np.zeros((places, most, rows), np.float32),
+            outputs=aligned_zeros(places, most, rows),
             fitness=np.zeros(places),
         )
-        self._stock_outputs = np.empty((len(self.stock.nodes), rows), np.float32)
+        self._stock_outputs = aligned_zeros(len(self.stock.nodes), rows)
 
     def populate(self) -> None:
         """Build the stock's candidates, and keep the fittest."""
@@ -93,13 +93,11 @@ def _make_task(patterns: Floats, labels: Indices, unit: Unit) -> kernels.Task:
         raise UsageError("Evolution needs at least two classes; got one class.")
 
     def padded(table: ArrayLike) -> Floats:
-        rows = np.zeros((len(np.atleast_2d(table)), len(labels) + -len(labels) % _SIMD_WIDTH), "f4")
+        rows = aligned_zeros(len(np.atleast_2d(table)), len(labels) + -len(labels) % _SIMD_WIDTH)
         rows[:, : len(labels)] = table
         return rows
 
     targets = padded(labels == np.arange(labels.max())[:, np.newaxis])
     shares = padded(1 / len(labels))[0]
-    scratch = np.empty((3, len(shares)), np.float32)
-    return kernels.Task(
-        _UNIT_CODES[unit], padded(patterns.T), targets, shares, np.empty_like(targets), scratch
-    )
+    logits, scratch = aligned_zeros(*targets.shape), aligned_zeros(3, len(shares))
+    return kernels.Task(_UNIT_CODES[unit], padded(patterns.T), targets, shares, logits, scratch)

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from logo_classifier.errors import UsageError
-from logo_classifier.networks.arrays import Floats, as_floats, as_indices, as_patterns
+from logo_classifier.networks.arrays import Floats, as_aligned, as_indices, as_patterns
 from logo_classifier.networks.wrbf import kernels
+
+_NEURONS_WORTH_A_COPY = 32
 
 
 class Activation(StrEnum):
@@ -39,7 +41,7 @@ class Layer:
 
     def __post_init__(self) -> None:
         for name in ("centers", "weights", "bias"):
-            object.__setattr__(self, name, as_floats(getattr(self, name)))
+            object.__setattr__(self, name, as_aligned(getattr(self, name)))
         for name in ("order", "gamma", "exponent", "low", "high"):
             object.__setattr__(self, name, float(getattr(self, name)))
         object.__setattr__(self, "activation", Activation(self.activation))
@@ -81,6 +83,8 @@ class Layer:
     def sums(self, patterns: ArrayLike) -> Floats:
         """z of every neuron for every pattern: (patterns, neurons)."""
         patterns = as_patterns(patterns, self.inputs)
+        if self.neurons >= _NEURONS_WORTH_A_COPY:
+            patterns = as_aligned(patterns)
         z = np.empty((len(patterns), self.neurons), np.float32)
         kernels.sum_all(patterns, self.centers, self.weights, self.order, z)
         z += self.bias
