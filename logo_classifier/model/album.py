@@ -1,0 +1,42 @@
+"""Reduced copies of the examples, in a folder beside the model, which never holds whole pages."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from logo_classifier.errors import UnreadableFileError
+from logo_classifier.sources.documents import read_page
+
+_MOST_PIXELS = 3_000_000
+_COPY = re.compile(r"[0-9a-f]{20}\.jpg")
+
+
+@dataclass(frozen=True)
+class Album:
+    folder: Path
+
+    def path(self, example: str) -> Path:
+        return self.folder / f"{Path(example).name}.jpg"
+
+    def keep(self, example: str, picture: np.ndarray) -> None:
+        while picture.shape[0] * picture.shape[1] > _MOST_PIXELS:
+            picture = cv2.pyrDown(picture)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).save(self.path(example), quality=90)
+
+    def recall(self, example: str) -> np.ndarray | None:
+        """The example's picture, or None when its copy is gone."""
+        try:
+            return read_page(self.path(example), 1).pixels
+        except UnreadableFileError:
+            return None
+
+    def keep_only(self, examples: Collection[str]) -> None:
+        for path in self.folder.glob("*.jpg"):
+            if _COPY.fullmatch(path.name) and path.stem not in examples:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,87 @@
+"""Finding a sender's marks: the prominent regions at the head of its pages that recur."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from logo_classifier.model.index import Index
+from logo_classifier.model.marks import Specimens
+from logo_classifier.model.matching import find_matches
+from logo_classifier.model.neurons import draft_mark
+from logo_classifier.model.specimens import cut_specimens
+from logo_classifier.model.standing import GRAPHIC, prominences
+from logo_classifier.vision import poses
+from logo_classifier.vision.survey import Survey
+
+_CANDIDATES = 14
+_RECURS, _SHARE = 2.0, 1.5  # what recurring at all, and on every page, adds to a standing
+_LEAST_STANDING = -1.0
+
+
+@dataclass
+class Sighting:
+    """One mark, and its pose on each of the pages that show it; the first is where it was seen."""
+
+    poses: dict[int, np.ndarray]
+    typeset: bool
+
+    def specimens(self, pages: Sequence[Survey]) -> Specimens:
+        shown = [(pages[number], pose) for number, pose in self.poses.items()]
+        return cut_specimens(shown, typeset=self.typeset)
+
+    def follow(self, pages: Sequence[Survey], others: Iterable[int]) -> None:
+        """Add those of the other pages that show the mark."""
+        if others := sorted(others):
+            index = Index([draft_mark(self.specimens(pages))])
+            for other in others:
+                matches = find_matches(index, pages[other], index.guesses(pages[other]), tries=5)
+                if matches and matches[0].score > 0.5:
+                    self.poses[other] = matches[0].pose
+
+
+def discover(
+    pages: Sequence[Survey], ranks: dict[int, np.ndarray], *, first: bool
+) -> list[Sighting]:
+    """Marks that between them cover the pages in `ranks`, which has their regions' standings.
+
+    `first` says that the sender has no mark yet.
+    """
+    uncovered = {number for number, rank in ranks.items() if len(rank)}
+    found: list[Sighting] = []
+    lone: list[Sighting] = []
+    for seed in sorted(uncovered, key=lambda number: (-ranks[number].max(), number)):
+        if seed in uncovered and (best := _best_of(pages, seed, ranks[seed], uncovered - {seed})):
+            if len(best.poses) > 1:
+                found.append(best)
+                uncovered -= set(best.poses)
+            else:
+                lone.append(best)
+    lone = [sighting for sighting in lone if uncovered >= set(sighting.poses)]
+    # Type that was seen once is more likely a heading, unless there is nothing else to go by.
+    logos = [sighting for sighting in lone if not sighting.typeset]
+    return found + logos or (lone[:1] if first else [])
+
+
+def _best_of(
+    pages: Sequence[Survey], seed: int, rank: np.ndarray, others: set[int]
+) -> Sighting | None:
+    page = pages[seed]
+    prominence = prominences(page)
+    best, best_value = None, -np.inf
+    tried = np.empty((0, 4))
+    for region in np.argsort(-rank, kind="stable"):
+        ceiling = rank[region] + (_RECURS + _SHARE if others else 0)
+        if rank[region] < _LEAST_STANDING or len(tried) == _CANDIDATES or ceiling <= best_value:
+            break
+        box = page.regions.boxes[region]
+        if (poses.overlaps(tried, box) > 0.85).any():
+            continue
+        tried = np.vstack([tried, box])
+        sighting = Sighting({seed: poses.of_box(box)}, bool(prominence[region] < GRAPHIC))
+        sighting.follow(pages, others)
+        recurs = len(sighting.poses) - 1
+        value = rank[region] + (_RECURS + _SHARE * recurs / len(others) if recurs else 0)
+        if value > best_value:
+            best, best_value = sighting, value
+    return best

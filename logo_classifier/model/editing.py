@@ -1,0 +1,97 @@
+"""Changes to a model that need no new examples. Each returns a new model."""
+
+import unicodedata
+from dataclasses import replace
+
+from logo_classifier.errors import UsageError
+from logo_classifier.model.marks import Mark, Model, Sender, Settings, Specimens
+from logo_classifier.model.neurons import train_mark
+
+LONGEST_NAME = 200
+
+
+def checked_name(name: str) -> str:
+    """A sender's name in the one spelling that is stored: macOS decomposes folder names."""
+    name = unicodedata.normalize("NFC", name).strip()
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise UsageError(f"A sender's name needs 1 to {LONGEST_NAME} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise UsageError(f"The sender's name {name!r} holds a character that is not text.")
+    return name
+
+
+def sender_named(model: Model, name: str) -> Sender:
+    if (name := checked_name(name)) not in model.senders:
+        raise UsageError(f"There is no sender named {name!r}.")
+    return model.senders[name]
+
+
+def rename(model: Model, old: str, new: str) -> Model:
+    sender, new = sender_named(model, old), checked_name(new)
+    if new != sender.name and new in model.senders:
+        raise UsageError(f"There is already a sender named {new!r}. Merge the two instead.")
+    return _put(remove(model, old), replace(sender, name=new))
+
+
+def merge(model: Model, source: str, target: str) -> Model:
+    """Give `target` all marks and examples of `source`, which goes."""
+    gone, kept = sender_named(model, source), sender_named(model, target)
+    if gone is kept:
+        raise UsageError("A sender cannot be merged into itself.")
+    examples = {example.id: example for example in kept.examples + gone.examples}
+    both = replace(kept, marks=kept.marks + gone.marks, examples=tuple(examples.values()))
+    return _put(remove(model, source), both)
+
+
+def remove(model: Model, name: str) -> Model:
+    gone = sender_named(model, name)
+    return replace(model, senders={n: s for n, s in model.senders.items() if s is not gone})
+
+
+def remove_mark(model: Model, name: str, number: int) -> Model:
+    """Forget a mark and the examples that show no other. A sender goes with its last mark."""
+    sender = sender_named(model, name)
+    marks = sender.marks[:number] + sender.marks[number + 1 :]
+    shown = {example for mark in marks for example in mark.examples}
+    examples = tuple(example for example in sender.examples if example.id in shown)
+    return _put(model, replace(sender, marks=marks, examples=examples))
+
+
+def remove_example(model: Model, name: str, example: str) -> Model:
+    """Unlearn an example, by its id. A sender goes with its last example."""
+    return _put(model, without_example(sender_named(model, name), example))
+
+
+def ignore_mark(model: Model, name: str, number: int) -> Model:
+    """Declare one of a sender's marks "never a sender", as for a stamp or a payment logo."""
+    mark = replace(sender_named(model, name).marks[number], examples=())
+    return replace(remove_mark(model, name, number), ignored=(*model.ignored, mark))
+
+
+def stop_ignoring(model: Model, number: int) -> Model:
+    return replace(model, ignored=model.ignored[:number] + model.ignored[number + 1 :])
+
+
+def without_example(sender: Sender, example: str) -> Sender:
+    marks = []
+    for mark in sender.marks:
+        if example not in mark.examples:
+            marks.append(mark)
+            continue
+        cut = mark.examples[: len(mark.specimens.crops)]
+        if kept := [k for k, shown in enumerate(cut) if shown != example]:
+            mark = refitted(mark, mark.specimens.only(kept), sender.settings)
+            marks.append(replace(mark, examples=tuple(e for e in mark.examples if e != example)))
+    shown = {example for mark in marks for example in mark.examples}
+    examples = tuple(kept for kept in sender.examples if kept.id in shown)
+    return replace(sender, marks=tuple(marks), examples=examples)
+
+
+def refitted(mark: Mark, specimens: Specimens, settings: Settings) -> Mark:
+    """The same mark, with neurons made anew from these specimens."""
+    return replace(train_mark(specimens, settings), examples=mark.examples, drawn=mark.drawn)
+
+
+def _put(model: Model, sender: Sender) -> Model:
+    senders = {**model.senders, sender.name: sender}
+    return replace(model, senders={name: kept for name, kept in senders.items() if kept.marks})

@@ -1,0 +1,133 @@
+"""What has been taught: a model, its senders and their marks. None of them ever changes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from logo_classifier.errors import UsageError
+from logo_classifier.networks.decision import Thresholds
+from logo_classifier.networks.wrbf import Layer
+from logo_classifier.vision import distortions, light, windows
+from logo_classifier.vision.likeness import SecondLook
+from logo_classifier.vision.template import Template
+
+AS_PRINTED = 0
+"""The `level` of a mark as it was taught. Any other is the threshold of a black-and-white scan."""
+
+
+class Engine(StrEnum):
+    WRBF = "wrbf"
+    GRBF = "grbf"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """How a sender's neurons are made."""
+
+    order: float = 2.0
+    neurons: int = 2  # for each view of each mark
+    epochs: int = 3
+    rho: float = 1.0
+
+    def __post_init__(self) -> None:
+        if not (0.5 <= self.order <= 4 and 1 <= self.neurons <= 16):
+            raise UsageError("The order must be 0.5 to 4, and the neurons 1 to 16.")
+        if not (0 <= self.epochs <= 1000 and 0 <= self.rho <= 10):
+            raise UsageError("The epochs must be 0 to 1000, and rho 0 to 10.")
+
+
+@dataclass(frozen=True, eq=False)
+class Specimens:
+    """One mark as it was cut from each of the examples that show it, all aligned."""
+
+    crops: np.ndarray  # (specimens, height, width, 3) uint8, upright and on white paper
+    box: np.ndarray  # where the mark lies in each crop
+    parts: np.ndarray  # (parts, 4): regions that give the mark away, in its own unit square
+    places: np.ndarray  # (specimens, 4): its box on the page in mm, or NaN for a logo file
+    colored: np.ndarray  # (specimens,): whether that page showed color
+    contrasts: np.ndarray  # (specimens,): how dark that page's strongest print was
+    typeset: bool  # mere type, which counts only at the head of a page
+    _made: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_made": {}}
+
+    def template(self, level: int = AS_PRINTED) -> Template:
+        if level not in self._made:
+            self._made[level] = Template([light.gray_of(c) for c in self.at(level)], self.box)
+        return self._made[level]
+
+    def second_look(self, level: int = AS_PRINTED) -> SecondLook:
+        if ("look", level) not in self._made:
+            self._made["look", level] = SecondLook(self.template(level).looks)
+        return self._made["look", level]
+
+    def at(self, level: int) -> list[np.ndarray]:
+        if level == AS_PRINTED:
+            return list(self.crops)
+        return [distortions.thresholded(crop, level) for crop in self.crops[:2]]
+
+    def in_crop(self, views: np.ndarray) -> np.ndarray:
+        """Boxes in the mark's unit square, as boxes in its crops."""
+        return np.tile(self.box[:2], 2) + views * np.tile(self.box[2:] - self.box[:2], 2)
+
+    def only(self, kept: list[int]) -> "Specimens":
+        return replace(
+            self,
+            crops=self.crops[kept],
+            places=self.places[kept],
+            colored=self.colored[kept],
+            contrasts=self.contrasts[kept],
+        )
+
+    @cached_property
+    def color_levels(self) -> np.ndarray:
+        """The 384 levels of each specimen whose page showed color."""
+        boxes = self.box[np.newaxis]
+        crops = self.crops[self.colored]
+        return np.array([windows.sample(windows.integral_of(c), boxes)[0, 0] for c in crops])
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """A logo or letterhead, and the neurons that answer to it."""
+
+    specimens: Specimens
+    neurons: Layer
+    views: np.ndarray  # (neurons, 4): the box that each neuron looks at, in the mark's unit square
+    levels: np.ndarray  # (neurons,): `AS_PRINTED`, or the threshold that each neuron expects
+    flaw: float = 0.0  # the largest local difference that was usual among its specimens
+    examples: tuple[str, ...] = ()  # ids of all examples that show it; those of the crops first
+    drawn: bool = False  # the user said where it is
+    curve: tuple[float, ...] = ()  # the error after each epoch
+
+    @property
+    def picture(self) -> np.ndarray:
+        """An RGB picture of the mark, for showing."""
+        return self.specimens.crops[0]
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str  # a digest of its pixels
+    name: str  # the file's name without its folder, since people pass models around
+
+
+@dataclass(frozen=True, eq=False)
+class Sender:
+    name: str
+    marks: tuple[Mark, ...] = ()
+    examples: tuple[Example, ...] = ()
+    settings: Settings = Settings()
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    senders: Mapping[str, Sender] = field(default_factory=dict)
+    ignored: tuple[Mark, ...] = ()  # stamps and the like, which are never a sender
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    engine: Engine = Engine.WRBF

@@ -1,0 +1,39 @@
+"""How much a region looks like the page's own letterhead."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from logo_classifier.vision import poses
+from logo_classifier.vision.survey import Survey
+
+GRAPHIC = 3.0
+"""The prominence above which a region is a logo rather than type."""
+LETTERHEAD = 2.0
+"""The standing above which a region is taken for somebody's letterhead."""
+
+
+def prominences(page: Survey) -> np.ndarray:
+    """For each region, how much it stands out, wherever it is. Body text gets about 1."""
+    regions = page.regions
+    left, top, right, bottom = regions.boxes.T / page.per_mm
+    width, height = page.size_mm
+    lines = np.maximum(1, (bottom - top) / (1.5 * regions.glyph))
+    mass = regions.mass / max(page.contrast, 0.3) / lines
+    size = np.log2(np.clip(regions.glyph, 2, 9) / 2) + 0.6 * np.log2(np.clip(mass, 1, 400) / 8)
+    on_edge = (left < 1.5) | (top < 1) | (right > width - 1.5) | (bottom > height - 1.5)
+    slim = right - left < 0.2 * (bottom - top)
+    return size - 2 * (1 - regions.core) - 2.5 * on_edge - 2 * slim
+
+
+def standings(page: Survey, turns: int = 0, explained: Iterable[np.ndarray] = ()) -> np.ndarray:
+    """For each region, its prominence less a penalty for lying far down the turned page.
+
+    A region that overlaps one of the `explained` boxes has no standing at all.
+    """
+    boxes = page.regions.boxes
+    standing = prominences(page) - np.minimum(page.turned_boxes(boxes, turns)[:, 1] / 20, 4)
+    for box in explained:
+        smaller = np.minimum(poses.areas(boxes), poses.areas(box))
+        standing[poses.shared_areas(boxes, box) > 0.3 * smaller] = -np.inf
+    return standing

@@ -1,0 +1,133 @@
+"""From the marks that a page shows to who it is from. The page's own letterhead decides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from logo_classifier.model.index import Index
+from logo_classifier.model.marks import Model
+from logo_classifier.model.matching import Match, find_matches
+from logo_classifier.model.standing import GRAPHIC, LETTERHEAD, prominences, standings
+from logo_classifier.networks.decision import Thresholds, accept
+from logo_classifier.results import Candidate, Reason
+from logo_classifier.vision import poses
+from logo_classifier.vision.survey import Survey
+
+_HEAD_MM = 70.0
+_HOME_MM = 15.0
+_FOUND = 0.5
+# A sender that the second look does not confirm still ranks, by this share of its network output.
+_UNCONFIRMED = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """What a page shows, before the thresholds are applied."""
+
+    candidates: tuple[Candidate, ...] = ()  # the best first
+    match: Match | None = None  # of the first candidate
+    explained: tuple[np.ndarray, ...] = ()  # the boxes of marks that are never a sender
+    subordinate: str | None = None  # a sender whose logo is there, but not as the letterhead
+    letterhead: bool = False  # the page has one, known or not
+    blank: bool = False
+
+    def rejection(self, thresholds: Thresholds) -> Reason | None:
+        """Why the paper's accept rule refuses the first candidate, or None if it accepts it."""
+        scores = [candidate.score for candidate in self.candidates]
+        if self.match is not None and accept(scores, thresholds) is not None:
+            return None
+        if self.blank:
+            return Reason.BLANK
+        if self.match is None or scores[0] < thresholds.lower:
+            return Reason.UNKNOWN
+        return Reason.AMBIGUOUS if scores[0] > thresholds.upper else Reason.WEAK
+
+
+class Judge:
+    """Reaches verdicts with one model."""
+
+    def __init__(self, model: Model) -> None:
+        owned = [(name, mark) for name, sender in model.senders.items() for mark in sender.marks]
+        self.owners: list[str | None] = [name for name, _ in owned]
+        self.owners += [None] * len(model.ignored)
+        self.marks = [mark for _, mark in owned] + list(model.ignored)
+        self._index = Index(self.marks) if self.marks else None
+
+    def matches(self, page: Survey) -> tuple[list[Match], dict[str, float]]:
+        """The marks that the page shows, and each sender's best output before any alignment."""
+        if self._index is None or not len(page.regions):
+            return [], {}
+        guesses = self._index.guesses(page)
+        outputs: dict[str, float] = {}
+        for guess in guesses:
+            if (owner := self.owners[guess.mark]) is not None:
+                outputs[owner] = max(outputs.get(owner, 0), guess.output)
+        matches = find_matches(self._index, page, guesses)
+        return [match for match in matches if not self._outdone(match, matches)], outputs
+
+    def verdict(self, page: Survey) -> Verdict:
+        if page.blank:
+            return Verdict(blank=True)
+        matches, outputs = self.matches(page)
+        found = [match for match in matches if match.score > _FOUND]
+        explained = tuple(match.box for match in found if self.owners[match.mark] is None)
+        scores = {name: _UNCONFIRMED * output for name, output in outputs.items()}
+        best, subordinate = None, None
+        for match in matches:
+            name = self.owners[match.mark]
+            if name is None or match.score <= scores.get(name, 0):
+                continue
+            if self._is_letterhead(match, page, found):
+                scores[name] = match.score
+                best = best or match
+            elif match.score > _FOUND:
+                subordinate = subordinate or name
+        ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))
+        if best is not None and self.owners[best.mark] != ranked[0][0]:
+            best = None
+        return Verdict(
+            tuple(Candidate(name, round(score, 3)) for name, score in ranked[:3]),
+            best,
+            explained,
+            subordinate,
+            letterhead=(best is not None and best.score > _FOUND)
+            or bool((standings(page, explained=explained) > LETTERHEAD).any()),
+        )
+
+    def _outdone(self, match: Match, matches: Sequence[Match]) -> bool:
+        """Whether another sender's mark, or an ignored one, explains the same ink better."""
+        owner = self.owners[match.mark]
+        for other in matches:
+            rival = self.owners[other.mark]
+            if other.score <= _FOUND or rival == owner or owner is None:
+                continue
+            if poses.shared_areas(other.box, match.box) < 0.7 * poses.areas(match.box):
+                continue
+            if rival is None or match.likeness.flaw > 3 * other.likeness.flaw + 0.1:
+                return True
+        return False
+
+    def _is_letterhead(self, match: Match, page: Survey, found: Sequence[Match]) -> bool:
+        specimens = self.marks[match.mark].specimens
+        place, turns = page.place_of(match.pose), poses.turns_of(match.pose)
+        if (np.abs(specimens.places - place).max(axis=1) < _HOME_MM).any():
+            return True
+        if turns and (page.surely_upright or place[1] > _HEAD_MM):
+            return False
+        others = [other for other in found if self.owners[other.mark] != self.owners[match.mark]]
+        explained = [other.box for other in (match, *found)]
+        standing = standings(page, turns, explained)
+        tops = page.turned_boxes(page.regions.boxes, turns)[:, 1]
+        graphic = np.isfinite(standing) & (prominences(page) > GRAPHIC)
+        if specimens.typeset and np.isfinite(specimens.places).all():
+            below_a_logo = (graphic & (standing > LETTERHEAD + 1) & (tops < place[1])).any()
+            return bool(place[1] < specimens.places[:, 1].max() + 45 and not below_a_logo)
+        shrunk = poses.areas(place) < 0.4 * poses.areas(specimens.places).min()
+        if place[1] < _HEAD_MM:
+            larger = poses.areas(page.regions.boxes) > 1.5 * poses.areas(match.box)
+            return not (shrunk and (graphic & larger & (standing > LETTERHEAD)).any())
+        known_above = any(
+            self.owners[other.mark] and page.place_of(other.pose)[1] < _HEAD_MM for other in others
+        )
+        return not (shrunk or known_above or (standing > LETTERHEAD).any())

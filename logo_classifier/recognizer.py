@@ -1,0 +1,133 @@
+"""Tells who a page is from. The app, the commands and the Python interface all come here."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from logo_classifier.errors import ModelError, UsageError
+from logo_classifier.model.marks import Model
+from logo_classifier.model.store import ModelFile
+from logo_classifier.model.verdict import Judge, Verdict
+from logo_classifier.networks.decision import Thresholds
+from logo_classifier.results import Reason, Result, Status
+from logo_classifier.sources.documents import read_pages
+from logo_classifier.sources.page import Page
+from logo_classifier.vision import poses, windows
+from logo_classifier.vision.survey import survey
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    """A result, with what led to it. Corners are (4, 2), in the pixels that were inspected."""
+
+    result: Result
+    outline: np.ndarray | None  # the page's corners, if its edges showed
+    logo: np.ndarray | None  # the corners of the best candidate's mark, from its own top left
+    inputs: np.ndarray | None  # the 384 inputs there
+    turns: int  # the quarter turns of `np.rot90` that make the straightened page upright
+    letterhead: bool  # the page has one, known or not
+
+
+class Recognizer:
+    """Classifies with one snapshot of a model. Any number of threads may share it."""
+
+    def __init__(
+        self, model: Model, *, upper: float | None = None, lower: float | None = None
+    ) -> None:
+        self.model = model
+        upper = model.thresholds.upper if upper is None else upper
+        lower = min(model.thresholds.lower, upper) if lower is None else lower
+        self.thresholds = Thresholds(upper, lower)
+        self._judge = Judge(model)
+
+    @classmethod
+    def load(
+        cls, path: str | PathLike[str], upper: float | None = None, lower: float | None = None
+    ) -> "Recognizer":
+        """Raises `ModelError` if the file is missing, damaged or has no senders."""
+        model = ModelFile(Path(path)).load()
+        if not model.senders:
+            raise ModelError(f"The model {path} has no senders. Teach one first.")
+        return cls(model, upper=upper, lower=lower)
+
+    @property
+    def senders(self) -> list[str]:
+        return sorted(self.model.senders, key=str.casefold)
+
+    def classify(self, picture: np.ndarray) -> Result:
+        """Classify a uint8 picture: RGB or RGBA (height, width, channels), or gray."""
+        return self.inspect(picture).result
+
+    def classify_file(self, path: str | PathLike[str]) -> list[Result]:
+        """One result for each page. Raises `UnreadableFileError`."""
+        return [self.classify_page(page) for page in read_pages(Path(path))]
+
+    def classify_page(self, page: Page) -> Result:
+        return self.inspect_page(page).result
+
+    def inspect(self, picture: np.ndarray) -> Inspection:
+        picture = as_picture(picture)
+        return self._inspect(picture, picture.shape[1], picture.shape[0])
+
+    def inspect_page(self, page: Page) -> Inspection:
+        found = self._inspect(page.pixels, page.width, page.height)
+        return replace(found, result=replace(found.result, file=page.file, page=page.number))
+
+    def _inspect(self, picture: np.ndarray, width: int, height: int) -> Inspection:
+        page = survey(picture)
+        verdict = self._judge.verdict(page)
+        reason = verdict.rejection(self.thresholds)
+        match = verdict.match if reason not in (Reason.BLANK, Reason.UNKNOWN) else None
+        result = Result(
+            status=Status.REJECTED if reason else Status.ACCEPTED,
+            sender=None if reason else verdict.candidates[0].sender,
+            score=verdict.candidates[0].score if verdict.candidates else 0.0,
+            reason=reason,
+            message=_message(verdict, reason),
+            width=width,
+            height=height,
+            box=match and page.box_in_picture(match.pose, width / picture.shape[1]),
+            candidates=verdict.candidates,
+        )
+        if match is None:
+            return Inspection(result, page.outline, None, None, page.turns, verdict.letterhead)
+        return Inspection(
+            result,
+            page.outline,
+            logo=poses.corners(page.to_picture @ match.pose),
+            inputs=windows.standardize(match.levels),
+            turns=(page.turns + poses.turns_of(match.pose)) % 4,
+            letterhead=verdict.letterhead,
+        )
+
+
+def as_picture(array: np.ndarray) -> np.ndarray:
+    """A caller's array in the form that `vision` takes. Raises `UsageError`."""
+    array = np.asarray(array)
+    shaped = array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4))
+    if array.dtype != np.uint8 or not shaped or not array.size:
+        raise UsageError(
+            "A picture is a uint8 array of shape (height, width, 3) in RGB order, or (height, "
+            f"width) for gray; got {array.dtype} of shape {array.shape}."
+        )
+    if array.ndim == 3 and array.shape[2] == 4:
+        array = (255 - (255 - array[..., :3]) * (array[..., 3:] / np.float32(255))).astype(np.uint8)
+    return np.ascontiguousarray(array[..., 0] if array.shape[2:] == (1,) else array)
+
+
+def _message(verdict: Verdict, reason: Reason | None) -> str:
+    names = [candidate.sender for candidate in verdict.candidates]
+    match reason:
+        case None:
+            return f"From {names[0]}."
+        case Reason.BLANK:
+            return "The page is blank."
+        case Reason.WEAK:
+            return f"Looks like {names[0]}, but the match is too weak."
+        case Reason.AMBIGUOUS:
+            return f"More than one sender fits: {names[0]} and {names[1]}."
+    if verdict.subordinate:
+        return f"The logo of {verdict.subordinate} is on the page, but is not its letterhead."
+    return "No known logo."

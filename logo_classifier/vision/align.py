@@ -1,0 +1,141 @@
+"""Moving a template over a page until it fits: affine Lucas-Kanade, coarse to fine."""
+
+import math
+
+import cv2
+import numpy as np
+from numba import njit
+
+_LEVELS = 5
+
+
+def pyramid_of(gray: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The picture and its repeated halves. Pixel i of a level is centered on 2i of the one before."""
+    levels = [gray]
+    for _ in range(_LEVELS - 1):
+        levels.append(cv2.pyrDown(levels[-1]))
+    return tuple(levels)
+
+
+def view(pyramid: tuple[np.ndarray, ...], pose: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+    """What lies at `pose` on the pyramid's first level, as float32 of `shape` (height, width)."""
+    seen = np.empty(shape, np.float32)
+    level = _level(pose, shape)
+    _view(pyramid[level], 0.5**level, pose, seen)
+    return seen
+
+
+def align(
+    pyramid: tuple[np.ndarray, ...], pose: np.ndarray, template: np.ndarray, steps: int
+) -> tuple[np.ndarray, float]:
+    """The pose near `pose` at which the page is most like `template`, and their correlation."""
+    pose = pose.copy()
+    level = _level(pose, template.shape)
+    return pose, _align(pyramid[level], 0.5**level, pose, template, steps)
+
+
+def _level(pose: np.ndarray, shape: tuple[int, ...]) -> int:
+    area = abs(pose[0, 0] * pose[1, 1] - pose[0, 1] * pose[1, 0]) / (shape[0] * shape[1])
+    return min(int(0.5 * math.log2(max(area * 1.4, 1))), _LEVELS - 1)
+
+
+@njit(nogil=True, cache=True, fastmath={"contract"})
+def _view(picture: np.ndarray, scale: float, pose: np.ndarray, seen: np.ndarray) -> None:
+    height, width = seen.shape
+    last_x, last_y = picture.shape[1] - 1, picture.shape[0] - 1
+    step_x, step_y = np.float32(pose[0, 0] * scale / width), np.float32(pose[1, 0] * scale / width)
+    for row in range(height):
+        u, v = 0.5 / width, (row + 0.5) / height
+        start_x = np.float32((pose[0, 0] * u + pose[0, 1] * v + pose[0, 2] - 0.5) * scale)
+        start_y = np.float32((pose[1, 0] * u + pose[1, 1] * v + pose[1, 2] - 0.5) * scale)
+        for column in range(width):
+            x, y = start_x + step_x * np.float32(column), start_y + step_y * np.float32(column)
+            if not (0 <= x < last_x and 0 <= y < last_y):
+                seen[row, column] = 255
+                continue
+            i, j = np.uint32(y), np.uint32(x)
+            below, beside = i + np.uint32(1), j + np.uint32(1)
+            across, down = x - np.float32(j), y - np.float32(i)
+            a, b = np.float32(picture[i, j]), np.float32(picture[i, beside])
+            c, d = np.float32(picture[below, j]), np.float32(picture[below, beside])
+            upper, lower = a + (b - a) * across, c + (d - c) * across
+            seen[row, column] = upper + (lower - upper) * down
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
+    total = np.float32(0)
+    for i in range(len(first)):
+        total += first[i] * second[i]
+    return total
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _align(
+    picture: np.ndarray, scale: float, pose: np.ndarray, template: np.ndarray, steps: int
+) -> float:
+    """Inverse compositional steps (Baker and Matthews), with gain, offset and slope of the light.
+
+    The page is fitted as a sum of ten pictures: four for its brightness and six for the motion.
+    """
+    height, width = template.shape
+    basis = np.empty((10, height * width), np.float32)
+    for row in range(height):
+        above, below = max(row - 1, 0), min(row + 1, height - 1)
+        v = (row + 0.5) / height - 0.5
+        for column in range(width):
+            i, u = row * width + column, (column + 0.5) / width - 0.5
+            left, right = max(column - 1, 0), min(column + 1, width - 1)
+            across = (template[row, right] - template[row, left]) * 0.5 * width
+            down = (template[below, column] - template[above, column]) * 0.5 * height
+            basis[0, i], basis[1, i], basis[2, i], basis[3, i] = 1, u, v, template[row, column]
+            basis[4, i], basis[5, i], basis[6, i] = across * u, across * v, across
+            basis[7, i], basis[8, i], basis[9, i] = down * u, down * v, down
+    # Cholesky factor of the normal equations. Damping holds what the template leaves free.
+    factor = np.empty((10, 10))
+    for a in range(10):
+        for b in range(a + 1):
+            total = float(_dot(basis[a], basis[b]))
+            if a == b:
+                total = total * (1.02 if a > 3 else 1.0) + 1e-3
+            for k in range(b):
+                total -= factor[a, k] * factor[b, k]
+            factor[a, b] = math.sqrt(max(total, 1e-6)) if a == b else total / factor[b, b]
+
+    seen = np.empty((height, width), np.float32)
+    flat = seen.reshape(height * width)
+    fit = np.empty(10)
+    correlation = 0.0
+    for step in range(steps + 1):
+        _view(picture, scale, pose, seen)
+        for i in range(len(flat)):
+            flat[i] -= 200  # keeps the float32 sums precise
+        for a in range(10):
+            total = float(_dot(basis[a], flat))
+            for k in range(a):
+                total -= factor[a, k] * fit[k]
+            fit[a] = total / factor[a, a]
+        variance = _dot(flat, flat) - fit[0] ** 2 - fit[1] ** 2 - fit[2] ** 2
+        correlation = fit[3] / math.sqrt(max(variance, len(flat)))
+        if step == steps or correlation < 0.1:
+            break
+        for a in range(9, 2, -1):
+            for k in range(a + 1, 10):
+                fit[a] -= factor[k, a] * fit[k]
+            fit[a] /= factor[a, a]
+        if not fit[3] > 1e-3:
+            break
+        # The page shows the template moved by `fit`, so the pose moves the other way.
+        moved = 0.0
+        for a in range(4, 10):
+            fit[a] = min(max(fit[a] / fit[3], -0.15), 0.15)
+            moved = max(moved, abs(fit[a]) * (width if a < 7 else height))
+        for axis in range(2):
+            x, y = pose[axis, 0], pose[axis, 1]
+            pose[axis, 0] -= x * fit[4] + y * fit[7]
+            pose[axis, 1] -= x * fit[5] + y * fit[8]
+            pose[axis, 2] -= x * (fit[6] - (fit[4] + fit[5]) / 2)
+            pose[axis, 2] -= y * (fit[9] - (fit[7] + fit[8]) / 2)
+        if moved < 0.08:
+            break
+    return correlation

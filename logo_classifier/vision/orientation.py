@@ -1,0 +1,92 @@
+"""Which way the print runs, and which way up it is."""
+
+import cv2
+import numpy as np
+from numba import njit
+
+_POINTS = 1200
+_COARSE = np.radians(np.arange(-45, 135, 1.0))
+_FINE = np.radians(np.arange(-0.8, 0.9, 0.2))
+
+
+def skew(mask: np.ndarray) -> float:
+    """The angle in radians, within 45 degrees, at which the ink falls most sharply into lines."""
+    found = cv2.findNonZero(mask)
+    if found is None or len(found) < _POINTS // 8:
+        return 0.0
+    found = found.reshape(-1, 2)
+    points = found[:: len(found) // _POINTS + 1].astype(np.float32)
+    span = sum(mask.shape) + 2
+    sharpness = _sharpness(points, _COARSE, span, 0.5)
+    # A lone logo has no lines to go by.
+    if sharpness.max() < 3 * np.median(sharpness):
+        return 0.0
+    around = _COARSE[sharpness.argmax()] + _FINE
+    points = found[:: len(found) // (4 * _POINTS) + 1].astype(np.float32)
+    angle = around[_sharpness(points, around, span, 1.0).argmax()]
+    return float((angle + np.pi / 4) % (np.pi / 2) - np.pi / 4)
+
+
+def runs_down(mask: np.ndarray, per_mm: float) -> bool:
+    """Whether the lines of an unskewed page are vertical: its gaps close better downward."""
+    gap = 2 * round(0.8 * per_mm) + 1
+    across, down = (
+        cv2.countNonZero(cv2.dilate(mask, np.ones(shape, np.uint8)))
+        for shape in ((1, gap), (gap, 1))
+    )
+    # Smearing along a line adds little, since the next letter is already there.
+    return across > 1.03 * down
+
+
+def upside_down(lines: np.ndarray, darkness: np.ndarray, per_mm: float) -> float:
+    """Evidence that a page with these text lines (boxes) is upside down; above 0 means likely.
+
+    Lines start at a common margin and end raggedly, and more letters rise than descend.
+    """
+    if len(lines) < 4:
+        return 0.0
+
+    def flush(ends: np.ndarray) -> float:
+        return float(((np.abs(ends[:, None] - ends) <= per_mm).sum(axis=1) > 3).sum())
+
+    margins = (flush(lines[:, 2]) - flush(lines[:, 0])) / np.sqrt(len(lines))
+    leans = _leans(lines, darkness)
+    return float(margins - np.clip(leans.sum() / np.sqrt(np.square(leans).sum() + 1e-9), -4, 4))
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _sharpness(points: np.ndarray, angles: np.ndarray, span: int, scale: float) -> np.ndarray:
+    """For each angle, the summed squared steps in the count of points along its normal."""
+    result = np.empty(len(angles))
+    counts = np.empty(int(2 * span * scale) + 2, np.int32)
+    for k in range(len(angles)):
+        sine, cosine = np.sin(angles[k]) * scale, np.cos(angles[k]) * scale
+        for i in range(len(counts)):
+            counts[i] = 0
+        for i in range(len(points)):
+            counts[np.uint32(points[i, 1] * cosine - points[i, 0] * sine + span * scale)] += 1
+        total = 0
+        for i in range(len(counts) - 2):
+            step = counts[i + 2] - counts[i]
+            total += step * step
+        result[k] = total
+    return result
+
+
+@njit(nogil=True, cache=True)
+def _leans(lines: np.ndarray, darkness: np.ndarray) -> np.ndarray:
+    """For each line, how far its heaviest rows lie below its center of ink."""
+    result = np.empty(len(lines))
+    for k in range(len(lines)):
+        left, top, right, bottom = lines[k, 0], lines[k, 1], lines[k, 2], lines[k, 3]
+        total = moment = heavy_total = heavy_moment = 1e-9
+        for y in range(top, bottom):
+            ink = 0.0
+            for x in range(left, right):
+                ink += darkness[y, x]
+            total += ink
+            moment += ink * y
+            heavy_total += ink**3
+            heavy_moment += ink**3 * y
+        result[k] = heavy_moment / heavy_total - moment / total
+    return result

@@ -1,0 +1,164 @@
+"""Regions that might be a logo: connected ink, merged at several distances."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numba import njit
+
+# The widest gap across, the widest gap down, and the least height of a blot that joins, in mm.
+_MERGES = np.array(
+    [
+        (0.0, -1.0, 0.0),  # letters that touch
+        (0.7, -1.0, 0.0),  # words
+        (1.6, -1.0, 0.0),
+        (3.2, -1.0, 0.0),  # lines
+        (7.0, -1.0, 0.0),  # spaced capitals
+        (0.7, 0.7, 0.0),
+        (1.7, 1.7, 0.0),
+        (3.2, 3.2, 0.0),  # blocks
+        (6.0, 5.0, 0.0),
+        (2.0, 2.0, 3.4),  # a logo without the small print beside it
+        (4.5, 4.5, 3.4),
+        (9.0, 6.0, 4.5),
+    ]
+)
+_SMALL_PRINT_MM = 3.4
+_MOST_BLOTS = 6000
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """One entry for each region."""
+
+    boxes: np.ndarray  # (regions, 4), in cells
+    glyph: np.ndarray  # the height of its typical blot, in mm
+    mass: np.ndarray  # its ink, as square mm of black
+    core: np.ndarray  # the share of its box that is left without the small print
+
+    def __len__(self) -> int:
+        return len(self.boxes)
+
+    def __getitem__(self, chosen: np.ndarray) -> "Regions":
+        return Regions(self.boxes[chosen], self.glyph[chosen], self.mass[chosen], self.core[chosen])
+
+    @property
+    def widths(self) -> np.ndarray:
+        return self.boxes[:, 2] - self.boxes[:, 0]
+
+    @property
+    def heights(self) -> np.ndarray:
+        return self.boxes[:, 3] - self.boxes[:, 1]
+
+    @classmethod
+    def join(cls, first: "Regions", second: "Regions") -> "Regions":
+        """Both sets, with each box once."""
+        both = cls(*map(np.concatenate, zip(vars(first).values(), vars(second).values())))
+        return both[_distinct(both.boxes)]
+
+
+def propose(blots: np.ndarray, per_mm: float) -> Regions:
+    """Every distinct group of `ink.blots` that has the size of a logo or of a line of print."""
+    width, height = (blots[:, 2] - blots[:, 0]) / per_mm, (blots[:, 3] - blots[:, 1]) / per_mm
+    speck = np.maximum(width, height) < 1.1
+    # A frame or a long stroke of a pen would swallow all that lies within its box.
+    sprawling = (width * height > 2500) & (blots[:, 4] < 0.08 * width * height * per_mm**2)
+    blots = blots[~speck & ~sprawling]
+    if len(blots) > _MOST_BLOTS:
+        blots = blots[np.sort(np.argsort(-blots[:, 4], kind="stable")[:_MOST_BLOTS])]
+    groups = _merge(blots, _MERGES * per_mm, _SMALL_PRINT_MM * per_mm)
+    width, height = (groups[:, 2] - groups[:, 0]) / per_mm, (groups[:, 3] - groups[:, 1]) / per_mm
+    short, long = np.minimum(width, height), np.maximum(width, height)
+    groups = groups[(short >= 1.7) & (short <= 85) & (long >= 5) & (long <= 200)]
+    groups = groups[_distinct(groups[:, :4])]
+    return Regions(
+        groups[:, :4].astype(np.int32),
+        groups[:, 4] / per_mm,
+        groups[:, 5] / (255 * per_mm**2),
+        groups[:, 6],
+    )
+
+
+def _distinct(boxes: np.ndarray) -> np.ndarray:
+    return np.unique(boxes.astype(np.uint16, order="C").view(np.uint64), return_index=True)[1]
+
+
+@njit(nogil=True, cache=True)
+def _merge(blots: np.ndarray, merges: np.ndarray, small_print: float) -> np.ndarray:
+    """The groups at each merge distance: box, glyph height, summed darkness, core share."""
+    count = len(blots)
+    parents = np.empty((len(merges), count), np.int32)
+    widest = farthest = 0.0
+    for level in range(len(merges)):
+        widest, farthest = max(widest, merges[level, 0]), max(farthest, merges[level, 1])
+        for a in range(count):
+            parents[level, a] = a
+    for a in range(count):
+        for b in range(a + 1, count):
+            if blots[b, 1] - blots[a, 3] > farthest:
+                break
+            across = max(blots[a, 0] - blots[b, 2], blots[b, 0] - blots[a, 2])
+            if across > widest:
+                continue
+            down = blots[b, 1] - min(blots[a, 3], blots[b, 3])
+            height_a, height_b = blots[a, 3] - blots[a, 1], blots[b, 3] - blots[b, 1]
+            lower = min(height_a, height_b)
+            # To share a line, blots overlap by half their height and are of a size.
+            in_line = -2 * down >= lower and (across <= 0 or max(height_a, height_b) < 4 * lower)
+            for level in range(len(merges)):
+                near = in_line if merges[level, 1] < 0 else down <= merges[level, 1]
+                if near and across <= merges[level, 0] and lower >= merges[level, 2]:
+                    first, second = _root(parents[level], a), _root(parents[level], b)
+                    parents[level, max(first, second)] = min(first, second)
+
+    groups = np.empty((len(merges) * count, 7))
+    # For each group: its cells, its tallest blot, and the box of its large blots.
+    extra = np.empty((count, 6))
+    slots = np.empty(count, np.int64)
+    total = 0
+    for level in range(len(merges)):
+        start = total
+        for a in range(count):
+            height = blots[a, 3] - blots[a, 1]
+            if height < merges[level, 2]:
+                slots[a] = -1
+                continue
+            if parents[level, a] == a:
+                slots[a] = total
+                total += 1
+                group, more = groups[slots[a]], extra[slots[a] - start]
+                group[0] = group[1] = more[2] = more[3] = np.inf
+                group[2] = group[3] = group[4] = group[5] = 0
+                more[0] = more[1] = more[4] = more[5] = 0
+            else:
+                slots[a] = slots[parents[level, a]]
+            group, more = groups[slots[a]], extra[slots[a] - start]
+            _enclose(group, 0, blots[a])
+            group[4] += min(height, 2 * (blots[a, 2] - blots[a, 0])) * blots[a, 4]
+            group[5] += blots[a, 5]
+            more[0] += blots[a, 4]
+            more[1] = max(more[1], height)
+        for a in range(count):
+            if slots[a] >= 0:
+                more = extra[slots[a] - start]
+                if blots[a, 3] - blots[a, 1] >= min(0.3 * more[1], small_print):
+                    _enclose(more, 2, blots[a])
+        for slot in range(start, total):
+            group, more = groups[slot], extra[slot - start]
+            group[4] /= more[0]
+            group[6] = (more[4] - more[2]) * (more[5] - more[3])
+            group[6] /= (group[2] - group[0]) * (group[3] - group[1])
+    return groups[:total]
+
+
+@njit(nogil=True, cache=True)
+def _root(parents: np.ndarray, member: int) -> int:
+    while parents[member] != member:
+        parents[member] = parents[parents[member]]
+        member = parents[member]
+    return member
+
+
+@njit(nogil=True, cache=True)
+def _enclose(row: np.ndarray, at: int, blot: np.ndarray) -> None:
+    row[at], row[at + 1] = min(row[at], blot[0]), min(row[at + 1], blot[1])
+    row[at + 2], row[at + 3] = max(row[at + 2], blot[2]), max(row[at + 3], blot[3])

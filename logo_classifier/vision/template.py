@@ -1,0 +1,67 @@
+"""A mark's fine detail, and finding exactly where it lies on a page."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from logo_classifier.vision import poses
+from logo_classifier.vision.align import align, pyramid_of, view
+from logo_classifier.vision.survey import Survey
+
+MARGIN = 4
+"""The pixels of a template that lie around its mark, on each side."""
+
+_FEWEST_PIXELS, _MOST_PIXELS, _LEAST_SIDE = 2000, 5000, 12
+# Coarse to fine: how much smaller the template is, the steps, the correlation needed to go on.
+_STAGES = ((4, 6, 0.6), (2, 4, 0.55), (1, 2, 0.4))
+_MOST_STRETCH = 1.45
+
+
+class Template:
+    """Gray pictures of one mark, which lies at `box` in each of them, at the size for comparing."""
+
+    def __init__(self, grays: Sequence[np.ndarray], box: np.ndarray) -> None:
+        sides = box[2:] - box[:2]
+        scale = math.sqrt(np.clip(sides.prod(), _FEWEST_PIXELS, _MOST_PIXELS) / sides.prod())
+        width, height = np.maximum(sides * scale, _LEAST_SIDE).round().astype(int)
+        self.shape = int(height + 2 * MARGIN), int(width + 2 * MARGIN)
+        across, down = MARGIN / width, MARGIN / height
+        self._frame = poses.of_box((-across, -down, 1 + across, 1 + down))
+        self._unframe = np.linalg.inv(self._frame)
+        self._in_crop = poses.of_box(box) @ self._frame
+        self._aspect = sides[0] / sides[1]
+        self._grays = grays
+
+    @cached_property
+    def looks(self) -> np.ndarray:
+        """Each picture at the size for comparing: (pictures, height, width)."""
+        return np.array([view(pyramid_of(g), self._in_crop, self.shape) for g in self._grays])
+
+    @cached_property
+    def _stages(self) -> list[tuple[np.ndarray, int, float]]:
+        pyramid = pyramid_of(np.mean(self._grays, axis=0).astype(np.uint8))
+        shapes = [(self.shape[0] // by, self.shape[1] // by) for by, _, _ in _STAGES]
+        return [
+            (view(pyramid, self._in_crop, shape) - 200, steps, least)
+            for shape, (_, steps, least) in zip(shapes, _STAGES, strict=True)
+            if min(shape) >= 8
+        ]
+
+    def locate(self, page: Survey, guess: np.ndarray) -> np.ndarray | None:
+        """The mark's pose on the page near `guess`, or None if nothing there resembles it."""
+        pose = page.to_gray @ guess @ self._frame
+        for template, steps, least in self._stages:
+            pose, correlation = align(page.pyramid, pose, template, steps)
+            if not correlation > least:
+                return None
+        pose = page.from_gray @ pose @ self._unframe
+        width, height = poses.size(pose)
+        stretch = width / height / self._aspect
+        shear = abs(pose[:2, 0] @ pose[:2, 1]) / (width * height)
+        return pose if 1 / _MOST_STRETCH < stretch < _MOST_STRETCH and shear < 0.4 else None
+
+    def seen(self, page: Survey, pose: np.ndarray) -> np.ndarray:
+        """What the page shows at the mark's `pose`, pixel for pixel like `looks`."""
+        return view(page.pyramid, page.to_gray @ pose @ self._frame, self.shape)
