@@ -48,20 +48,32 @@ def needs_tls(address: str) -> bool:
     )
 
 
+def _security(address: str) -> Security:
+    security = Security(require_encryption=needs_tls(address))
+    # A client that finds this out for itself hangs the program at exit.
+    if security.require_encryption and not security.get_connection_args("client")["ssl_context"]:
+        raise UsageError(
+            "A tls:// scheduler needs certificates. Set DASK_DISTRIBUTED__COMM__TLS__CA_FILE, "
+            "and likewise ...__TLS__CLIENT__CERT and ...__TLS__CLIENT__KEY."
+        )
+    return security
+
+
 class ClusterPool(Pool):
     def __init__(self, address: str) -> None:
-        security = Security(require_encryption=needs_tls(address))
         with contextlib.ExitStack() as on_failure:
             try:
                 self._client = Client(
                     address,
-                    security=security,
+                    security=_security(address),
                     timeout=_CONNECT_SECONDS,
                     set_as_default=False,
                     direct_to_workers=False,
                 )
                 on_failure.callback(self._client.close)
                 self._client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+            except UsageError:
+                raise
             except (OSError, RuntimeError, TypeError, ValueError) as error:
                 raise UsageError(f"The scheduler {address} cannot be used: {error}") from error
             on_failure.pop_all()

@@ -77,7 +77,7 @@ def copy_permissions(source: Path, target: Path) -> None:
 
 
 def publish(staged: Path, target: Path) -> None:
-    """Give a finished file its name, or raise `FileExistsError`."""
+    """Give a finished file its name, or raise `FileExistsError`. The staged name may remain."""
     make_folder(target.parent)
     try:
         # Unlike a POSIX rename, a link refuses to replace a file.
@@ -88,7 +88,6 @@ def publish(staged: Path, target: Path) -> None:
             raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), str(target)) from None
         staged.rename(target)
     sync_folder(target.parent)
-    staged.unlink(missing_ok=True)
 
 
 def make_folder(folder: Path) -> None:

@@ -138,6 +138,8 @@ class Journal:
         self.add("step", **dataclasses.asdict(step))
         if not self.dry_run:
             self._publish(step)
+            with contextlib.suppress(OSError):
+                self._clear_staging()
 
     def add(self, event: str, **fields: Any) -> None:
         """Append a line, under the lock."""
@@ -202,6 +204,9 @@ class Journal:
             for copy in step.copies:
                 if disk.holds(self.out / copy.path, copy.digest):
                     (self.out / copy.path).unlink()
+        self._clear_staging()
+
+    def _clear_staging(self) -> None:
         for leftover in list(self._staging.iterdir()):
             leftover.unlink()
 
@@ -212,7 +217,6 @@ class Journal:
                 staged, target = self.staged(step.number, index), self.out / copy.path
                 if staged.exists() and not disk.holds(target, copy.digest):
                     disk.publish(staged, target)
-                staged.unlink(missing_ok=True)
         except OSError:
             if disk.holds(self.out / step.source, step.digest):
                 self.add("canceled", step=step.number)

@@ -23,8 +23,9 @@ from PIL import (
 )
 from PIL.ExifTags import Base as Tag
 
+from logo_classifier.errors import Fault
 from logo_classifier.sources import raster, tiff
-from logo_classifier.sources.formats import Format, check_pixel_count
+from logo_classifier.sources.formats import Format, RefusalError, check_pixel_count
 from logo_classifier.sources.page import MAX_PIXELS
 
 # Pillow's own limit is below A3 at 1200 dpi, and its warnings are about metadata we do not use.
@@ -89,7 +90,11 @@ class ImageReader:
 
         if self._kind is Format.TIFF:
             self._directories = self._directories or tifftools.read_tiff(self._file)["ifds"]
-            tifftools.write_tiff([self._directories[self._frames[i]] for i in indices], target)
+            pages = [self._directories[self._frames[index]] for index in indices]
+            if any(page["tags"].get(Tag.Compression, {}).get("data") == [6] for page in pages):
+                # Its tables lie at offsets of their own, with lengths that writers got wrong.
+                raise RefusalError(Fault.UNSUPPORTED, "A TIFF in old-style JPEG cannot be split.")
+            tifftools.write_tiff(pages, target)
         else:
             self._file.seek(0)
             shutil.copyfileobj(self._file, target)

@@ -73,7 +73,12 @@ class PdfReader:
 
     def copy_pages(self, indices: Sequence[int], target: IO[bytes]) -> None:
         with _LOCK, pypdfium2.PdfDocument.new() as part:
-            part.import_pages(self._for_reading(len(indices)), list(indices))
+            pdf = self._for_reading(len(indices))
+            # A form stays behind with its document, so what was filled in is drawn on the page.
+            for index in indices if pdf.formenv else ():
+                with contextlib.closing(pdf[index]) as page:
+                    page.flatten()
+            part.import_pages(pdf, list(indices))
             part.save(target)
 
     def _for_reading(self, pages: int) -> pypdfium2.PdfDocument:

@@ -35,6 +35,11 @@ def test_bad_files_are_reported_under_their_own_names(scheduler, tmp_path):
     assert outcomes[1].path == str(paths[1])
 
 
+def test_tls_without_certificates_says_what_to_set(scheduler):
+    with pytest.raises(UsageError, match="CA_FILE"):
+        cluster.ClusterPool(scheduler.replace("tcp:", "tls:"))
+
+
 def test_plain_tcp_is_for_loopback_only():
     for address in ("tcp://127.0.0.1:8786", "localhost:8786", "tcp://[::1]:8786"):
         assert not cluster.needs_tls(address)

@@ -216,4 +216,9 @@ def test_files_from_the_wild(capfd):
         first, *rest = read_pages(folder / row["file"])
         shape = ["square", "landscape", "portrait"][np.sign(first.width - first.height)]
         assert (1 + len(rest), shape) == (int(row["pages"]), row["shape"]), row["file"]
+    with (
+        open_document(folder / "old-style-jpeg-compression.tif") as document,
+        pytest.raises(UnreadableFileError, match="cannot be split"),
+    ):
+        document.extract([1])
     assert capfd.readouterr().err == ""

@@ -6,19 +6,19 @@ import pypdfium2
 import pytest
 
 from logo_classifier.errors import Fault, UnreadableFileError
-from logo_classifier.sources.documents import read_page, read_pages
+from logo_classifier.sources.documents import open_document, read_page, read_pages
 from tests.sources.encoding import difference, encode, letter, numbered, shade
 
 DRAW = b"q 300 0 0 424 0 0 cm /Scan Do Q "
 
 
-def scan_pdf(content=DRAW, image=b"", page=b"", trailer=b""):
+def scan_pdf(content=DRAW, image=b"", page=b"", trailer=b"", catalog=b""):
     def stream(keys, data):
         return b"<<%b/Length %d>>stream\n%b\nendstream" % (keys, len(data), data)
 
     picture = b"/Subtype/Image/BitsPerComponent 8/Width %d/Height %d/ColorSpace/Device%b"
     objects = [
-        b"<</Type/Catalog/Pages 2 0 R>>",
+        b"<</Type/Catalog/Pages 2 0 R%b>>" % catalog,
         b"<</Type/Pages/Count 1/Kids[3 0 R]>>",
         b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 424]/Contents 4 0 R%b/Resources" % page
         + b"<</XObject<</Scan 5 0 R>>/Font<</F<</Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
@@ -28,12 +28,14 @@ def scan_pdf(content=DRAW, image=b"", page=b"", trailer=b""):
             encode(letter((600, 848)), "JPEG"),
         ),
         stream(picture % (1, 1, b"Gray"), b"\0"),
+        b"<</Subtype/Widget/FT/Tx/T(name)/V(Ann)/F 4/Rect[0 0 300 200]/AP<</N 8 0 R>>>>",
+        stream(b"/Subtype/Form/BBox[0 0 300 200]", b"0 0 300 200 re f"),
     ]
-    body, table = b"%PDF-1.4\n", b"xref\n0 7\n0000000000 65535 f \n"
+    body, table = b"%PDF-1.4\n", b"xref\n0 9\n0000000000 65535 f \n"
     for number, text in enumerate(objects, 1):
         table += b"%010d 00000 n \n" % len(body)
         body += b"%d 0 obj\n%b\nendobj\n" % (number, text)
-    ending = b"trailer<</Root 1 0 R/Size 7%b>>\nstartxref\n%d\n%%%%EOF" % (trailer, len(body))
+    ending = b"trailer<</Root 1 0 R/Size 9%b>>\nstartxref\n%d\n%%%%EOF" % (trailer, len(body))
     return body + table + ending
 
 
@@ -66,6 +68,14 @@ def test_a_page_is_what_a_viewer_shows(case, tmp_path):
         assert difference(page.pixels, viewer[0].render(scale=2).to_pil()) < 3
     area = page.pixels.shape[0] * page.pixels.shape[1]
     assert area == pytest.approx(300 * 424 if case in PLAIN else 1.3 * 120_000, rel=0.01)
+
+
+def test_an_extracted_page_keeps_what_was_filled_in(tmp_path):
+    form = scan_pdf(page=b"/Annots[7 0 R]", catalog=b"/AcroForm<</Fields[7 0 R]>>")
+    (tmp_path / "form.pdf").write_bytes(form)
+    with open_document(tmp_path / "form.pdf") as document:
+        (tmp_path / "part.pdf").write_bytes(document.extract([1]))
+    assert read_page(tmp_path / "part.pdf", 1, 5000).pixels[-30:].mean() < 5
 
 
 def test_a_poster_is_drawn_to_the_same_budget(tmp_path):
