@@ -16,11 +16,15 @@ _SEARCH_PIXELS = 32_000
 _GLANCE = 40  # Samples a side in the quick look that recognizes a scan.
 _RIM = np.pad(np.zeros((_GLANCE - 2, _GLANCE - 2), bool), 1, constant_values=True)
 _PRINT = np.ones((5, 5), np.uint8)
+_REACH = np.ones((41, 41), np.uint8)  # How far past the outline to look for more print.
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
+_STATIONS = np.linspace(0.08, 0.92, 16)  # Where along a side its edge is measured,
+_OFFSETS = np.linspace(-2, 2, 25)  # and how far to either hand, in pixels of the search.
 _NEXT = [1, 2, 3, 0]
 _PREVIOUS = [3, 0, 1, 2]
-# By the number of sides in view, the most of the picture that a page may cover. With few sides,
+# By the number of sides in view, the most of the picture that a page may cover. With two sides,
 # a large "page" is more likely what lies between the colored bands of a scan.
-_LARGEST_SHARE = {2: 0.7, 3: 0.9, 4: 1.0}
+_LARGEST_SHARE = {2: 0.7, 3: 1.0, 4: 1.0}
 _SMALLEST_SHARE = 0.03
 
 
@@ -42,7 +46,7 @@ def find_page(picture: np.ndarray) -> np.ndarray | None:
     if outline is None or not _is_page(outline, printed):
         return None
     scale = np.array([width / size[0], height / size[1]])
-    paper = None if _is_crisp(outline) else _paper_beyond(outline.corners, printed, small)
+    paper = None if _is_crisp(outline) else _paper_beyond(outline, printed, small)
     if paper is None:
         corners = _snap(picture, (outline.corners + 0.5) * scale - 0.5, outline.in_view, step)
     else:
@@ -50,6 +54,9 @@ def find_page(picture: np.ndarray) -> np.ndarray | None:
         if enclosing is None:
             return None
         corners = (enclosing + 0.5) * scale - 0.5
+    if outline.in_view.all():
+        corners = _with_band((corners + 0.5) / scale - 0.5, printed)
+        corners = (corners + 0.5) * scale - 0.5
     rightward = corners[_NEXT] - corners
     top = int(np.argmax(rightward[:, 0] / np.hypot(*rightward.T)))
     return corners[(np.arange(4) + top) % 4].astype(np.float32)
@@ -96,20 +103,43 @@ def _is_page(outline: Outline, printed: np.ndarray) -> bool:
         return False
     sides = np.abs(corners[_NEXT] - corners)
     upright = (sides.min(axis=1) < 0.05 * sides.max(axis=1)).all()
-    if share > 0.5 and (upright or not in_view.all()) and _marks_around(corners, printed):
-        return False
+    ruled = support[in_view].min() > 0.85
+    if share > 0.5 and ruled and (upright or not in_view.all()):
+        outside = cv2.dilate(_mask(corners, printed), _PRINT, iterations=2) == 0
+        if _is_band(cv2.morphologyEx(_gray(printed), cv2.MORPH_GRADIENT, _PRINT[:3, :3])[outside]):
+            return False
     return bool(
         support[in_view].min() > 0.3
-        and support[in_view].mean() > 0.55
+        and support[in_view].mean() > 0.62
         and brighter[in_view].mean() > -0.3
     )
 
 
-def _marks_around(corners: np.ndarray, printed: np.ndarray) -> bool:
-    """Is there something like a logo on a flat color outside? Then that is a band, not a desk."""
-    outside = cv2.dilate(_mask(corners, printed), _PRINT, iterations=2) == 0
-    contrast = cv2.morphologyEx(_gray(printed), cv2.MORPH_GRADIENT, _PRINT[:3, :3])[outside]
-    return bool(np.count_nonzero(contrast > 60) > 12 and np.median(contrast) < 12)
+def _is_band(contrast: np.ndarray) -> bool:
+    """Are these the pixels of something like a logo on a flat color? That is paper, not desk."""
+    return bool(np.count_nonzero(contrast > 50) > 8 and _median(contrast) < 14)
+
+
+def _with_band(corners: np.ndarray, printed: np.ndarray) -> np.ndarray:
+    """Give a page that is too short for a letter back the band that blends into the desk."""
+    aspect = _aspect(corners)
+    if max(aspect, 1 / aspect) > 1.26:
+        return corners
+    # Only thin strokes count, since a hand beside the page has contrast too.
+    gray = _gray(printed)
+    strokes = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, _PRINT)
+    strokes -= cv2.morphologyEx(gray, cv2.MORPH_OPEN, _PRINT)
+    for turns in range(4):
+        ring = corners[(np.arange(4) + turns) % 4].astype(np.float32)
+        view = cv2.getPerspectiveTransform(_SQUARE, ring)
+        top = 1 - 2 * math.sqrt(2) * (1 / aspect if turns % 2 else aspect)
+        if top < -1.7:
+            continue
+        strip = [(-0.92, top + 0.08), (0.92, top + 0.08), (0.92, -1.08), (-0.92, -1.08)]
+        places = cv2.perspectiveTransform(np.array([[*strip, (-1, top), (1, top)]]), view)[0]
+        if _is_band(strokes[_mask(places[:4], printed) > 0]):
+            return np.concatenate([places[4:], ring[2:]])
+    return corners
 
 
 def _mask(corners: np.ndarray, like: np.ndarray) -> np.ndarray:
@@ -122,22 +152,29 @@ def _is_crisp(outline: Outline) -> bool:
     return bool(outline.support.min() > 0.8 and outline.overrun.max() < 0.3)
 
 
-def _paper_beyond(corners: np.ndarray, printed: np.ndarray, small: np.ndarray) -> np.ndarray | None:
+def _paper_beyond(outline: Outline, printed: np.ndarray, small: np.ndarray) -> np.ndarray | None:
     """A mask of the whole sheet if printed paper goes on past the outline, as it does at a fold."""
-    inside = _mask(corners, small)
-    color = np.array(cv2.mean(small, inside))
+    inside = _mask(outline.corners, small)
+    gray = _gray(small)
+    _, lit = cv2.threshold(gray, 0.85 * cv2.mean(gray, inside)[0], 255, cv2.THRESH_BINARY)
+    color = np.array(cv2.mean(small, inside & lit))
     distance = reduce(cv2.max, map(cv2.absdiff, cv2.split(small), color.round()[:, None]))
-    rim = np.concatenate([distance[0], distance[-1], distance[:, 0], distance[:, -1]])
-    tolerance = max(0.55 * float(np.sort(rim, kind="stable")[len(rim) // 2]), 0.1 * color.max())
+    margin = cv2.dilate(inside, _PRINT)
+    around = distance[cv2.dilate(margin, _PRINT) > margin]
+    if not len(around):
+        return None
+    # An outline that is not brighter inside all around is doubtful, so more counts as paper.
+    least = 0.07 if outline.brighter[outline.in_view].min() > 0.5 else 0.2
+    tolerance = min(max(0.55 * _median(around), least * color.max()), 0.22 * color.max())
     paper = cv2.inRange(distance, np.zeros(1), np.array([tolerance]))
     paper = cv2.morphologyEx(paper, cv2.MORPH_OPEN, _PRINT) | inside
     y, x = divmod(int(inside.argmax()), inside.shape[1])
     cv2.floodFill(paper, None, (x, y), 1)
     paper = (paper == 1).view(np.uint8)
 
-    ink = _gray(printed) < cv2.convertScaleAbs(_gray(small), alpha=0.85)
+    ink = _gray(printed) < cv2.convertScaleAbs(gray, alpha=0.85)
     ink &= cv2.erode(paper, _PRINT) > 0
-    beyond = np.count_nonzero(ink & (cv2.dilate(inside, _PRINT) == 0))
+    beyond = np.count_nonzero(ink & (cv2.dilate(margin, _REACH) > margin))
     return paper if beyond > 12 + 0.04 * np.count_nonzero(ink) else None
 
 
@@ -160,6 +197,11 @@ def _enclose(paper: np.ndarray) -> np.ndarray | None:
     return corners if area > 0 else corners[::-1]
 
 
+def _median(levels: np.ndarray) -> int:
+    """For bytes, counting is many times faster than `np.median`."""
+    return int(np.bincount(levels).cumsum().searchsorted(len(levels) / 2))
+
+
 def _gray(picture: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) if picture.ndim == 3 else picture
 
@@ -168,8 +210,8 @@ def _snap(picture: np.ndarray, corners: np.ndarray, in_view: np.ndarray, step: f
     """Move each side onto the edge in the full picture, where `step` pixels made one before."""
     sides = corners[_NEXT] - corners
     outward = sides[:, ::-1] * (1, -1) / np.hypot(*sides.T)[:, None]
-    stations = corners[:, None] + sides[:, None] * np.linspace(0.08, 0.92, 16)[:, None]
-    offsets = np.linspace(-2 * step, 2 * step, 25)
+    stations = corners[:, None] + sides[:, None] * _STATIONS[:, None]
+    offsets = step * _OFFSETS
     probes = stations[:, :, None] + outward[:, None, None] * offsets[:, None]
     probes = probes.astype(np.float32).reshape(64, 25, 2)
     profiles = cv2.remap(
@@ -198,10 +240,9 @@ def _aspect(corners: np.ndarray) -> float:
     at the page. The corners fix the focal length only when both pairs of sides converge, so it is
     drawn toward that of a usual lens as far as they leave it open.
     """
-    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)], np.float32)
     centered = corners - corners.mean(axis=0)
     diagonal = math.hypot(*np.ptp(centered, axis=0))
-    view = cv2.getPerspectiveTransform(square, (centered / diagonal).astype(np.float32))
+    view = cv2.getPerspectiveTransform(_SQUARE, (centered / diagonal).astype(np.float32))
     (ux, vx, _), (uy, vy, _), (uz, vz, _) = view.tolist()
     # The page's axes are (ux, uy, f uz) and (vx, vy, f vz), and stand at a right angle.
     usual, doubt, tilt = 1.2**2, 0.004**2, uz * vz

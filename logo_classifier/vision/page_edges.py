@@ -22,7 +22,10 @@ _NORMALS = np.array([(math.cos(a), math.sin(a)) for a in np.arange(_ANGLES) * np
 _FULL_STRENGTH = 40.0  # The Sobel response beyond which more contrast is no more evidence.
 _VOTE = 8  # What an edge pixel of full strength gives.
 _FEWEST_VOTES = 10 * _VOTE
-_OUT_OF_VIEW = 15.0  # The price of a border as a side, in pixels of edge.
+_STEEPEST = 0.2  # Slant is 1 - cos of the angle between opposite sides.
+# Prices, in pixels of edge: for a border as a side, and for each unit of slant.
+_OUT_OF_VIEW = 30.0
+_SLANT = 500.0
 _SMALLEST_AREA = 900
 _OVERRUN = 12  # How far past a corner to look for an edge that should have ended there.
 
@@ -54,8 +57,8 @@ def best_outline(small: np.ndarray) -> Outline | None:
 
     sides = np.zeros(4, np.intp)
     measures = np.zeros((3, 4))
-    opposite = np.abs(cosine) > 0.8
-    if _search(crossing, opposite, x, y, places, sums, sides, measures) <= 0:
+    slant = 1 - np.abs(cosine)
+    if _search(crossing, slant, x, y, places, sums, sides, measures) <= 0:
         return None
     before = sides[[3, 0, 1, 2]]
     corners = np.stack([x[before, sides], y[before, sides]], axis=1)
@@ -99,6 +102,8 @@ def _lines(small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         lines[count] = *_NORMALS[angle], 2 * offset + 1 - reach
         on_line = _trace(points, near, width, height, lines[count], sums[count])
         _vote(points, near, on_line, -_VOTE, _NORMALS, votes)
+        # Blinds or wood grain must not use up all the lines.
+        votes[max(angle - 2, 0) : angle + 3] -= _VOTE * 4
         count += 1
     return lines[:count], sums[:count]
 
@@ -196,7 +201,7 @@ def _trace(
 @njit(nogil=True, cache=True)
 def _search(
     crossing: np.ndarray,
-    opposite: np.ndarray,
+    slant: np.ndarray,
     x: np.ndarray,
     y: np.ndarray,
     places: np.ndarray,
@@ -212,13 +217,13 @@ def _search(
             if not crossing[a, b]:
                 continue
             for c in range(a + 1, count):
-                if not (opposite[a, c] and crossing[b, c]):
+                if not (slant[a, c] < _STEEPEST and crossing[b, c]):
                     continue
                 for d in range(a + 1, count):
-                    if not (opposite[b, d] and crossing[c, d] and crossing[d, a]):
+                    if not (slant[b, d] < _STEEPEST and crossing[c, d] and crossing[d, a]):
                         continue
                     ring = (d, a, b, c, d, a, b)
-                    score = 0.0
+                    score = -_SLANT * (slant[a, c] + slant[b, d])
                     for k in range(4):
                         h, i, j, m = ring[k], ring[k + 1], ring[k + 2], ring[k + 3]
                         turn = (x[i, j] - x[h, i]) * (y[j, m] - y[i, j])
@@ -227,7 +232,7 @@ def _search(
                             score = 0.0
                             break
                         edge, signed, seen, overrun = _stretch(sums, i, places[i, h], places[i, j])
-                        score += 0.8 * edge + 0.2 * signed - 0.6 * (seen - edge) - 2 * overrun
+                        score += 0.8 * edge + 0.2 * signed - 0.9 * (seen - edge) - 2.5 * overrun
                         score -= _OUT_OF_VIEW if i < _BORDERS else 0.0
                     if score > best:
                         best = score

@@ -1,0 +1,1 @@
+"""Hands-free capture: following sheets under a camera and saving each one once."""
