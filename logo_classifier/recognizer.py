@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from logo_classifier.errors import ModelError, UsageError
+from logo_classifier.model.editing import with_thresholds
 from logo_classifier.model.marks import Model
 from logo_classifier.model.store import ModelFile
 from logo_classifier.model.verdict import Judge, Verdict
-from logo_classifier.networks.decision import Thresholds
 from logo_classifier.results import Reason, Result, Status
 from logo_classifier.sources.documents import read_pages
 from logo_classifier.sources.page import Page
@@ -37,9 +37,7 @@ class Recognizer:
         self, model: Model, *, upper: float | None = None, lower: float | None = None
     ) -> None:
         self.model = model
-        upper = model.thresholds.upper if upper is None else upper
-        lower = min(model.thresholds.lower, upper) if lower is None else lower
-        self.thresholds = Thresholds(upper, lower)
+        self.thresholds = with_thresholds(model, upper, lower).thresholds
         self._judge = Judge(model)
 
     @classmethod

@@ -6,6 +6,7 @@ from dataclasses import replace
 from logo_classifier.errors import UsageError
 from logo_classifier.model.marks import Mark, Model, Sender, Settings, Specimens
 from logo_classifier.model.neurons import train_mark
+from logo_classifier.networks.decision import Thresholds
 
 LONGEST_NAME = 200
 
@@ -70,6 +71,21 @@ def ignore_mark(model: Model, name: str, number: int) -> Model:
 
 def stop_ignoring(model: Model, number: int) -> Model:
     return replace(model, ignored=model.ignored[:number] + model.ignored[number + 1 :])
+
+
+def refit(model: Model, name: str, settings: Settings | None = None) -> Model:
+    """Make a sender's networks anew from the crops in the model."""
+    sender = sender_named(model, name)
+    settings = settings or sender.settings
+    marks = tuple(refitted(mark, mark.specimens, settings) for mark in sender.marks)
+    return _put(model, replace(sender, marks=marks, settings=settings))
+
+
+def with_thresholds(model: Model, upper: float | None, lower: float | None) -> Model:
+    """Set either threshold or both. A lower one that is not given makes way for the upper."""
+    upper = model.thresholds.upper if upper is None else upper
+    lower = min(model.thresholds.lower, upper) if lower is None else lower
+    return replace(model, thresholds=Thresholds(upper, lower))
 
 
 def without_example(sender: Sender, example: str) -> Sender:

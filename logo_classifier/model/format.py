@@ -8,13 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from logo_classifier.model.marks import Engine, Example, Mark, Model, Sender, Settings, Specimens
+from logo_classifier.engines import Engine
+from logo_classifier.model.marks import Example, Mark, Model, Sender, Settings, Specimens
 from logo_classifier.networks.decision import Thresholds
+from logo_classifier.networks.grbf import Network
 from logo_classifier.networks.wrbf import Layer
 
 _SPECIMENS = "crops", "box", "parts", "places", "colored", "contrasts"
 _NEURONS = "centers", "weights", "bias"
 _VIEWS = "views", "levels"
+_DETECTOR = "exponents", "weights", "bias"
 
 
 def flatten(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -37,6 +40,11 @@ def flatten(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
             "examples": mark.examples,
             "drawn": mark.drawn,
             "curve": mark.curve,
+            "detector": mark.detector
+            and {
+                "hidden": put(mark.detector.hidden, _NEURONS),
+                "output": put(mark.detector, _DETECTOR),
+            },
         }
 
     catalog = {
@@ -60,23 +68,27 @@ def restore(catalog: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Mod
     """Raises `KeyError`, `TypeError` or `ValueError` where the two do not fit together."""
     taken: dict[str, int] = defaultdict(int)
 
-    def take(entry: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    def take(shapes: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
         found = {}
         for name in names:
-            shape = entry["shapes"][name]
+            shape = shapes[name]
             start, taken[name] = taken[name], taken[name] + math.prod(shape)
             found[name] = arrays[name][start : taken[name]].reshape(shape)
         return found
 
+    def detector(hidden: Mapping[str, Any], output: Mapping[str, Any]) -> Network:
+        return Network(Layer(**take(hidden, _NEURONS)), **take(output, _DETECTOR))
+
     def mark(entry: Mapping[str, Any]) -> Mark:
         return Mark(
-            Specimens(**take(entry, _SPECIMENS), typeset=entry["typeset"]),
-            Layer(**take(entry, _NEURONS), order=entry["order"]),
-            **take(entry, _VIEWS),
+            Specimens(**take(entry["shapes"], _SPECIMENS), typeset=entry["typeset"]),
+            Layer(**take(entry["shapes"], _NEURONS), order=entry["order"]),
+            **take(entry["shapes"], _VIEWS),
             flaw=entry["flaw"],
             examples=tuple(entry["examples"]),
             drawn=entry["drawn"],
             curve=tuple(entry["curve"]),
+            detector=entry["detector"] and detector(**entry["detector"]),
         )
 
     senders = {

@@ -33,6 +33,7 @@ class Index:
         self.marks = tuple(marks)
         counts = [mark.neurons.neurons for mark in marks]
         self._mark_of = np.repeat(np.arange(len(marks)), counts)
+        self._evolved = np.array([mark.detector is not None for mark in marks])
         self._views = np.concatenate([mark.views for mark in marks])
         self._levels = np.concatenate([mark.levels for mark in marks])
         # Senders may differ in order, and only neurons of one form can share a layer.
@@ -81,6 +82,11 @@ class Index:
             outputs[own] = layer.activate(sums)
 
         marks, turns = self._mark_of[neurons], rows % 4
+        for number in np.unique(marks[self._evolved[marks]]):
+            own = marks == number
+            # The neurons of such a mark only break ties between its views.
+            outputs[own] *= 0.01
+            outputs[own] += 0.99 * self.marks[number].outputs(page.patterns[rows[own]])
         found = boxes[rows // 4] / page.per_mm
         taught = self.places[marks]
         taught = np.tile(taught[:, :2], 2) + self._views[neurons] * np.tile(

@@ -8,10 +8,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from logo_classifier.errors import LogoClassifierError
+from logo_classifier.errors import LogoClassifierError, UsageError
 from logo_classifier.model.marks import Example
 from logo_classifier.results import Box
 from logo_classifier.sources.documents import open_document
+from logo_classifier.sources.folders import find_documents, natural_key
 from logo_classifier.vision import light, poses
 from logo_classifier.vision.survey import Survey, survey
 
@@ -48,6 +49,22 @@ class Study:
     page: Survey
     pose: np.ndarray | None  # of the mark, where the lesson says where it is
     bare: bool  # a logo file, which says nothing of size or place
+
+
+def lessons_by_folder(examples: Path) -> dict[str, list[Lesson]]:
+    """The documents in each `examples/<sender>/`, except where the name starts with _ or a dot."""
+    try:
+        folders = [path for path in examples.iterdir() if path.is_dir()]
+    except OSError as error:
+        raise UsageError(f"Cannot open the folder {examples}: {error.strerror}.") from None
+    lessons = {
+        folder.name: [Lesson(Path(file)) for file in find_documents([folder]).documents]
+        for folder in sorted(folders, key=lambda folder: natural_key(folder.name))
+        if not folder.name.startswith(("_", "."))
+    }
+    if not any(lessons.values()):
+        raise UsageError(f"{examples} needs a folder of documents for each sender.")
+    return lessons
 
 
 def study(lesson: Lesson) -> Study:
@@ -94,7 +111,11 @@ def _inked(page: Survey, drawn: np.ndarray) -> np.ndarray:
 
 def _as_logo_file(picture: np.ndarray, page: Survey) -> tuple[Survey, np.ndarray] | None:
     """If the picture is a logo and nothing else: a sheet with it printed on, and its pose there."""
-    if page.text_lines >= 6:
+    if (
+        page.text_lines >= 4
+        or max(picture.shape[:2]) > 1500
+        and page.size_mm[1] > 1.9 * page.size_mm[0]
+    ):
         return None
     tone = light.tone_of(picture)
     x, y, width, height = cv2.boundingRect((tone < 235).astype(np.uint8))

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from logo_classifier.engines import Engine
 from logo_classifier.errors import UsageError
 from logo_classifier.networks.decision import Thresholds
+from logo_classifier.networks.grbf import Network
 from logo_classifier.networks.wrbf import Layer
-from logo_classifier.vision import distortions, light, windows
+from logo_classifier.vision import distortions, light, poses, windows
 from logo_classifier.vision.likeness import SecondLook
 from logo_classifier.vision.template import Template
 
@@ -19,21 +20,18 @@ AS_PRINTED = 0
 """The `level` of a mark as it was taught. Any other is the threshold of a black-and-white scan."""
 
 
-class Engine(StrEnum):
-    WRBF = "wrbf"
-    GRBF = "grbf"
-
-
 @dataclass(frozen=True)
 class Settings:
     """How a sender's neurons are made."""
 
+    engine: Engine = Engine.WRBF
     order: float = 2.0
     neurons: int = 2  # for each view of each mark
     epochs: int = 3
     rho: float = 1.0
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "engine", Engine(self.engine))
         if not (0.5 <= self.order <= 4 and 1 <= self.neurons <= 16):
             raise UsageError("The order must be 0.5 to 4, and the neurons 1 to 16.")
         if not (0 <= self.epochs <= 1000 and 0 <= self.rho <= 10):
@@ -103,7 +101,17 @@ class Mark:
     flaw: float = 0.0  # the largest local difference that was usual among its specimens
     examples: tuple[str, ...] = ()  # ids of all examples that show it; those of the crops first
     drawn: bool = False  # the user said where it is
-    curve: tuple[float, ...] = ()  # the error after each epoch
+    curve: tuple[
+        float, ...
+    ] = ()  # the error after each epoch, or the fitness after each generation
+    detector: Network | None = None  # a GRBF network, which then scores in place of the neurons
+
+    def outputs(self, patterns: np.ndarray, level: int = AS_PRINTED) -> np.ndarray:
+        """The network's output for each pattern (rows, 384), taken as the whole mark."""
+        if self.detector is not None:
+            return self.detector.probabilities(patterns)[:, 0]
+        whole = (self.levels == level) & (self.views == poses.UNIT_BOX).all(axis=1)
+        return self.neurons.outputs(patterns)[:, whole].max(axis=1)
 
     @property
     def picture(self) -> np.ndarray:
@@ -130,4 +138,4 @@ class Model:
     senders: Mapping[str, Sender] = field(default_factory=dict)
     ignored: tuple[Mark, ...] = ()  # stamps and the like, which are never a sender
     thresholds: Thresholds = field(default_factory=Thresholds)
-    engine: Engine = Engine.WRBF
+    engine: Engine = Engine.WRBF  # for senders that are yet to be taught

@@ -68,8 +68,7 @@ def find_matches(index: Index, page: Survey, guesses: Guesses, tries: int = _TRI
 def _judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
     specimens = mark.specimens
     levels = page.levels_at(pose)
-    whole = (mark.levels == guess.level) & (mark.views == poses.UNIT_BOX).all(axis=1)
-    output = float(mark.neurons.outputs(windows.standardize(levels[np.newaxis]))[0, whole].max())
+    output = float(mark.outputs(windows.standardize(levels[np.newaxis]), guess.level)[0])
     seen = specimens.template(guess.level).seen(page, pose)
     look = specimens.second_look(guess.level)
     likeness = look.compare(seen)

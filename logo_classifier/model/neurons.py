@@ -1,13 +1,16 @@
-"""From a mark's specimens to its WRBF neurons. Nothing here depends on any other mark."""
+"""From a mark's specimens to its network. Nothing here depends on any other mark."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 import cv2
 import numpy as np
 
+from logo_classifier.engines import Engine
 from logo_classifier.model.marks import AS_PRINTED, Mark, Settings, Specimens
 from logo_classifier.networks import wrbf
+from logo_classifier.networks.grbf import Network
 from logo_classifier.vision import distortions, light, poses, windows
 from logo_classifier.vision.likeness import SecondLook
 
@@ -19,9 +22,10 @@ _SHIFTS = 3
 
 
 def train_mark(specimens: Specimens, settings: Settings) -> Mark:
-    """The paper's initialization and learning rule, for each view of the mark."""
+    """The paper's initialization and learning rule for each view of the mark, or evolution."""
     layers, views, levels, curves = [], [], [], []
-    for level, view, own in patterns_by_view(specimens):
+    taught = list(patterns_by_view(specimens))
+    for level, view, own in taught:
         count = settings.neurons if level == AS_PRINTED else 1
         layer = wrbf.initialize(own, count, _SPREAD, order=settings.order, rho=settings.rho, gain=1)
         layer = wrbf.calibrate(layer, own, _SPREAD, margin=_TOLERANCE)
@@ -31,13 +35,17 @@ def train_mark(specimens: Specimens, settings: Settings) -> Mark:
         curves.append(curve)
         views += [view] * layer.neurons
         levels += [level] * layer.neurons
+    detector, curve = None, np.mean(curves, axis=0)
+    if settings.engine is Engine.GRBF:
+        detector, curve = _evolve([own for _, _, own in taught])
     return Mark(
         specimens,
         wrbf.Layer.stack(layers),
         np.array(views),
         np.array(levels),
         flaw=_usual_flaw(specimens),
-        curve=tuple(np.mean(curves, axis=0).tolist()),
+        curve=tuple(curve.tolist()),
+        detector=detector,
     )
 
 
@@ -86,6 +94,20 @@ def background() -> np.ndarray:
         box = np.array([(x, y, x + width, y + height)])
         patterns.append(windows.sample(windows.integral_of(page), box)[0, 0])
     return windows.standardize(np.array(patterns))
+
+
+def _evolve(views: Sequence[np.ndarray]) -> tuple[Network, np.ndarray]:
+    """A GRBF network for the mark against "none of these", and its best fitness by generation."""
+    from logo_classifier.networks.grbf.detector import DETECTOR, evolve_detector  # loads SciPy
+
+    clean = np.concatenate(views)
+    noise = np.random.default_rng(0).normal(size=(2, *clean.shape)).astype(np.float32)
+    # Without patterns between the two classes, evolution would put the border anywhere.
+    own = np.concatenate([clean, windows.standardize(clean + 0.8 * noise[0])])
+    unlike = (background() @ clean.T).max(axis=1) < 0.6 * windows.INPUTS
+    others = np.concatenate([background()[unlike], windows.standardize(clean + 3 * noise[1])])
+    nodes = len(views), len(views) + 1, len(views) + 2
+    return evolve_detector(own, others, replace(DETECTOR, nodes=nodes, generations=20))
 
 
 def _black_and_white(specimens: Specimens) -> Iterator[tuple[int, np.ndarray]]:

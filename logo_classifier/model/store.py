@@ -13,6 +13,7 @@ import h5py
 import numpy as np
 from filelock import FileLock
 
+from logo_classifier.engines import Engine
 from logo_classifier.errors import ModelError
 from logo_classifier.model import format, teaching
 from logo_classifier.model.album import Album
@@ -62,6 +63,7 @@ class ModelFile:
         self,
         lessons: Mapping[str, Sequence[Lesson]],
         *,
+        engine: Engine | None = None,
         confirmed: bool = False,
         progress: Progress = unwatched,
     ) -> tuple[Model, list[teaching.Report]]:
@@ -70,7 +72,12 @@ class ModelFile:
 
         def change(model: Model) -> Model:
             taught, found = teaching.teach(
-                model, lessons, album=self.album, confirmed=confirmed, progress=progress
+                model,
+                lessons,
+                album=self.album,
+                engine=engine,
+                confirmed=confirmed,
+                progress=progress,
             )
             reports.extend(found)
             return model if taught.senders == model.senders else taught

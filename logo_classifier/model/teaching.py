@@ -1,12 +1,13 @@
 """Teaching senders from examples. Every other sender's weights stay as they were."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
+from logo_classifier.engines import Engine
 from logo_classifier.errors import UnreadableFileError
 from logo_classifier.model import editing
 from logo_classifier.model.album import Album
@@ -57,19 +58,28 @@ def teach(
     lessons: Mapping[str, Sequence[Lesson]],
     *,
     album: Album | None = None,
+    engine: Engine | None = None,
     confirmed: bool = False,
     progress: Progress = unwatched,
 ) -> tuple[Model, list[Report]]:
     """A new model that has also learned these examples of each named sender.
 
-    A page that clearly belongs to another sender is left out unless that is `confirmed`.
+    A page that clearly belongs to another sender is left out unless that is `confirmed`. An
+    `engine` applies to these senders and to those that are taught later.
     """
+    if engine is not None:
+        model = _with_engine(model, lessons, engine)
     judge = Judge(model)
     total, done = sum(map(len, lessons.values())), count(1)
     senders, reports = dict(model.senders), {}
     for given, own in lessons.items():
         name = editing.checked_name(given)
-        pupil = _Pupil(senders.get(name, Sender(name)), judge, album, confirmed)
+        pupil = _Pupil(
+            senders.get(name, Sender(name, settings=Settings(model.engine))),
+            judge,
+            album,
+            confirmed,
+        )
         pupil.report = reports.setdefault(name, pupil.report)
         for start in range(0, len(own), _BATCH):
             pupil.learn(own[start : start + _BATCH], lambda: progress(next(done), total))
@@ -96,14 +106,10 @@ def retrain(
     progress: Progress = unwatched,
 ) -> tuple[Model, list[Report]]:
     """Make these senders' neurons anew from the crops in the model, with new settings if given."""
-    senders = dict(model.senders)
+    taught = model
     for done, name in enumerate(names, 1):
-        sender = editing.sender_named(model, name)
-        chosen = settings or sender.settings
-        marks = tuple(editing.refitted(mark, mark.specimens, chosen) for mark in sender.marks)
-        senders[sender.name] = replace(sender, marks=marks, settings=chosen)
+        taught = editing.refit(taught, name, settings)
         progress(done, len(names))
-    taught = replace(model, senders=senders)
     clashes = find_clashes(taught, names)
     return taught, [
         Report(
@@ -113,6 +119,13 @@ def retrain(
         )
         for name in names
     ]
+
+
+def _with_engine(model: Model, names: Iterable[str], engine: Engine) -> Model:
+    for name in map(editing.checked_name, names):
+        if name in model.senders and (old := model.senders[name].settings).engine != engine:
+            model = editing.refit(model, name, replace(old, engine=engine))
+    return replace(model, engine=engine)
 
 
 class _Pupil:

@@ -1,0 +1,3 @@
+from logo_classifier.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""The `logo-classifier` command. Commands import what is slow to load only once they run."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from logo_classifier.cli import classify, senders, teach
+from logo_classifier.cli.output import say
+from logo_classifier.errors import LogoClassifierError
+
+app = typer.Typer(
+    help="Tells who a paper document is from, by its logo. With no command, opens the app.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(classify.classify)
+app.command()(teach.train)
+app.command()(teach.teach)
+app.add_typer(senders.app, name="senders")
+
+
+def main() -> None:
+    # Work is spread over processes; threads within each would only get in the way.
+    for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(variable, "1")
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app(prog_name="logo-classifier")
+    except LogoClassifierError as error:
+        say(f"Error: {error}")
+        sys.exit(error.exit_status)

@@ -1,0 +1,54 @@
+"""Options that several commands share, and the model that they select."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from logo_classifier import locations
+from logo_classifier.cli.output import Format, say
+
+if TYPE_CHECKING:
+    from logo_classifier.model.store import ModelFile
+    from logo_classifier.recognizer import Recognizer
+
+ModelOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--model",
+        envvar=locations.MODEL_VARIABLE,
+        metavar="FILE.h5",
+        help="The model. By default, your own in the user data folder.",
+    ),
+]
+Upper = Annotated[
+    float | None, typer.Option(min=0, max=1, help="The score that the sender must exceed.")
+]
+Lower = Annotated[
+    float | None, typer.Option(min=0, max=1, help="The score that all others must stay under.")
+]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to write the rows.")]
+Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By default, one a core.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Do the work on this dask cluster.")
+]
+
+
+def model_file(model: Path | None) -> "ModelFile":
+    from logo_classifier.model.store import ModelFile
+
+    return ModelFile(model or locations.own_model())
+
+
+def open_recognizer(
+    model: Path | None, upper: float | None, lower: float | None, *, or_samples: bool
+) -> "Recognizer":
+    """With `or_samples`, the sample model stands in while the user's own is empty."""
+    from logo_classifier.recognizer import Recognizer
+
+    if model is None and or_samples:
+        if (own := model_file(None).load_or_empty()).senders:
+            return Recognizer(own, upper=upper, lower=lower)
+        say("No sender has been taught yet, so the sample model is used.")
+        model = locations.SAMPLE_MODEL
+    return Recognizer.load(model_file(model).path, upper, lower)

@@ -1,0 +1,53 @@
+"""`senders`: listing and changing who has been taught."""
+
+import typer
+
+from logo_classifier.cli import options
+from logo_classifier.cli.output import Format, say, write_rows
+
+app = typer.Typer(help="List, rename, merge or remove senders.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_senders(
+    style: options.FormatOption = Format.TABLE, model: options.ModelOption = None
+) -> None:
+    """Show each sender with its number of marks and examples."""
+    file = options.model_file(model)
+    senders = (file.load() if model else file.load_or_empty()).senders.values()
+    rows = (
+        {"sender": sender.name, "marks": len(sender.marks), "examples": len(sender.examples)}
+        for sender in sorted(senders, key=lambda sender: sender.name.casefold())
+    )
+    write_rows(rows, style, (("sender", 28), ("marks", 5), ("examples", 0)))
+    if not senders:
+        say("No sender has been taught yet.")
+
+
+@app.command()
+def rename(old: str, new: str, model: options.ModelOption = None) -> None:
+    """Give a sender another name."""
+    from logo_classifier.model import editing
+
+    options.model_file(model).update(lambda current: editing.rename(current, old, new))
+    say(f"Renamed {old} to {new}.")
+
+
+@app.command()
+def merge(source: str, into: str, model: options.ModelOption = None) -> None:
+    """Move everything that SOURCE was taught to INTO, and remove SOURCE."""
+    from logo_classifier.model import editing
+
+    options.model_file(model).update(lambda current: editing.merge(current, source, into))
+    say(f"Merged {source} into {into}.")
+
+
+@app.command()
+def remove(name: str, model: options.ModelOption = None) -> None:
+    """Forget a sender, and delete the model's copies of its examples."""
+    from logo_classifier.model import editing
+
+    file = options.model_file(model)
+    file.update(lambda current: editing.remove(current, name))
+    file.tidy()
+    say(f"Removed {name}. The model as it was is {file.previous}")
