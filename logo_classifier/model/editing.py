@@ -81,6 +81,10 @@ def refit(model: Model, name: str, settings: Settings | None = None) -> Model:
     return _put(model, replace(sender, marks=marks, settings=settings))
 
 
+def set_repeats(model: Model, name: str, repeats: bool) -> Model:
+    return _put(model, replace(sender_named(model, name), repeats=repeats))
+
+
 def with_thresholds(model: Model, upper: float | None, lower: float | None) -> Model:
     """Set either threshold or both. A lower one that is not given makes way for the upper."""
     upper = model.thresholds.upper if upper is None else upper

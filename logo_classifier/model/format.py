@@ -53,6 +53,7 @@ def flatten(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         "senders": [
             {
                 "name": sender.name,
+                "repeats": sender.repeats,
                 "settings": vars(sender.settings),
                 "examples": [vars(example) for example in sender.examples],
                 "marks": [entry(mark) for mark in sender.marks],
@@ -97,6 +98,7 @@ def restore(catalog: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Mod
             tuple(map(mark, entry["marks"])),
             tuple(Example(**example) for example in entry["examples"]),
             Settings(**entry["settings"]),
+            entry["repeats"],
         )
         for entry in catalog["senders"]
     }

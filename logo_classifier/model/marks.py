@@ -131,6 +131,7 @@ class Sender:
     marks: tuple[Mark, ...] = ()
     examples: tuple[Example, ...] = ()
     settings: Settings = Settings()
+    repeats: bool = False  # its logo is also on the later pages of a document
 
 
 @dataclass(frozen=True, eq=False)

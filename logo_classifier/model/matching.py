@@ -31,7 +31,12 @@ class Match:
     output: float  # the network's
     likeness: Likeness
     color: float
-    score: float
+    confidence: float  # the second look's, 0 to 1
+
+    @property
+    def score(self) -> float:
+        """Both the network and the second look have to agree."""
+        return min(self.output, self.confidence)
 
 
 def find_matches(index: Index, page: Survey, guesses: Guesses, tries: int = _TRIES) -> list[Match]:
@@ -85,9 +90,9 @@ def _judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
         (_MOST_COLOR + page.cast - color) / 0.02,
         (strength - _FAINTEST) / 0.02,
     )
-    score = min(output, _logistic(margin))
+    confidence = _logistic(margin)
     box = poses.bounds(pose)
-    return Match(guess.mark, guess.level, pose, box, levels, output, likeness, color, score)
+    return Match(guess.mark, guess.level, pose, box, levels, output, likeness, color, confidence)
 
 
 def color_difference(seen: np.ndarray, taught: np.ndarray) -> float:

@@ -100,8 +100,11 @@ class Survey:
         return cv2.cvtColor(coarse, cv2.COLOR_YCrCb2RGB)
 
 
-def survey(picture: np.ndarray, *, as_is: bool = False) -> Survey:
-    """Find the page in a picture and propose its regions. `as_is` says it is flat and upright."""
+def survey(picture: np.ndarray, *, as_is: bool = False, normalize: bool = True) -> Survey:
+    """Find the page in a picture and propose its regions. 
+
+    `as_is` says that it is flat and upright. Only experiments switch `normalize` off.
+    """
     outline = None if as_is else find_page(picture)
     page, to_picture = _flat_page(picture, outline)
     short, long = sorted(page.shape[:2])
@@ -114,6 +117,8 @@ def survey(picture: np.ndarray, *, as_is: bool = False) -> Survey:
 
     colors = cv2.resize(page, shape[::-1], interpolation=cv2.INTER_AREA)
     paper = light.paper_color(colors, per_mm)
+    if not normalize:
+        paper[:] = 255
     gray = light.normalize(np.ascontiguousarray(light.gray_of(page)), light.gray_of(paper))
     cast = light.color_cast(paper) if colors.ndim == 3 else 0.0
     normalized = light.normalize(colors, paper)
