@@ -19,7 +19,7 @@ _SLACK = 5  # How far a tile may have moved, by curl or an error in the outline.
 _INK = 24  # Out of 255, how much darker than the paper print is at the least.
 _DIM = 90
 _FEWEST_TILES = 3
-_FEWEST_TILES_WITHOUT_OUTLINE = 12
+_FEWEST_TILES_OF_TEXT = 12
 
 
 class Imprint:
@@ -42,13 +42,16 @@ class Imprint:
         light = level / white.mean()
         tint = np.ptp(colors / white, axis=2) / light
         self._cover = _reaching_rim((tint > 0.16) | (light < 0.45))
+        self.inked = self._per_tile((self.ink > _INK).astype(np.float32), _TILE) > 0.04
+        under = self._per_tile(self._cover.astype(np.float32), _TILE // _CELL) == 1
+        if _looks_printed(self.inked, under):  # Print shows through a shadow, not through a hand.
+            self._cover[:] = False
 
         hidden = cv2.dilate(self._cover.view(np.uint8), np.ones((5, 5), np.uint8))
         self.clear = self._per_tile(hidden.astype(np.float32), _TILE // _CELL) == 0
         self.clear[[0, -1]] = self.clear[:, [0, -1]] = False
         self._cells = light
         self.light = self._per_tile(light, _TILE // _CELL)
-        self.inked = self._per_tile((self.ink > _INK).astype(np.float32), _TILE) > 0.04
 
     @property
     def covered(self) -> float:
@@ -92,7 +95,7 @@ class Imprint:
             differing += likeness < 0.7
             if differing > 1:
                 return False
-        return bool(matching >= _FEWEST_TILES)
+        return bool(matching >= min(_FEWEST_TILES, 1 + np.count_nonzero(self.inked) // 4))
 
     def _per_tile(self, values: np.ndarray, span: int) -> np.ndarray:
         whole = values[: self._grid[1] * span, : self._grid[0] * span]
@@ -105,7 +108,7 @@ class Sheet:
     def __init__(self, picture: np.ndarray) -> None:
         self.picture = picture
         self.outline = find_page(picture)
-        self._corners = frame_corners(picture) if self.outline is None else self.outline
+        self._corners = _frame_corners(picture) if self.outline is None else self.outline
         self._matrix, size = straightening(self._corners, _PIXELS)
         self._size = max(size[0], 3 * _TILE), max(size[1], 3 * _TILE)
         self.imprint = self._imprint_of(picture, self._matrix)
@@ -114,13 +117,10 @@ class Sheet:
     def is_printed(self) -> bool:
         """False for an empty desk, a mat or a blank sheet."""
         imprint = self.imprint
-        paper = imprint.clear & (imprint.light > 0.6)
-        inked = np.count_nonzero(imprint.inked & paper)
-        if self.outline is not None:
-            return bool(inked >= _FEWEST_TILES)
-        # Unlike a patterned desk, paper is bright and has blank stretches between its print.
-        plausible = _FEWEST_TILES_WITHOUT_OUTLINE <= inked < 0.8 * np.count_nonzero(paper)
-        return bool(plausible and imprint.brightness > _DIM)
+        paper = imprint.clear & (imprint.light > 0.35)
+        if self.outline is None:
+            return imprint.brightness > _DIM and _looks_printed(imprint.inked, paper)
+        return bool(np.count_nonzero(imprint.inked & paper) >= _FEWEST_TILES)
 
     def is_seen_in(self, other: "Sheet", *, search: bool = True) -> bool:
         """Is `other` this very sheet? `search` also tries, slowly, without trusting outlines."""
@@ -159,9 +159,15 @@ class Sheet:
         return cv2.perspectiveTransform(flat, np.linalg.inv(self._matrix))[0], codes
 
 
-def frame_corners(picture: np.ndarray) -> np.ndarray:
+def _frame_corners(picture: np.ndarray) -> np.ndarray:
     height, width = picture.shape[:2]
     return np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32) - 0.5
+
+
+def _looks_printed(inked: np.ndarray, tiles: np.ndarray) -> bool:
+    """Unlike a patterned desk or sleeve, paper has blank stretches between its print."""
+    count = np.count_nonzero(inked & tiles)
+    return bool(_FEWEST_TILES_OF_TEXT <= count < 0.8 * np.count_nonzero(tiles))
 
 
 def _reaching_rim(mask: np.ndarray) -> np.ndarray:

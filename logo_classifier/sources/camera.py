@@ -49,7 +49,7 @@ def list_cameras() -> list[Camera]:
     for found in sorted(enumerate_cameras(_BACKEND), key=lambda found: found.index):
         seen[found.name] += 1
         name = found.name if seen[found.name] == 1 else f"{found.name} ({seen[found.name]})"
-        cameras.append(Camera(found.index, name, found.path))
+        cameras.append(Camera(found.index, name, found.path or ""))
     return cameras
 
 

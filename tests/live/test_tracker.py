@@ -7,7 +7,7 @@ from logo_classifier.live.tracker import SheetTracker
 from logo_classifier.sources.camera_demo import DemoFeed
 from logo_classifier.sources.camera_feed import Frame
 
-WORDS = "please find our invoice for the goods sent last week with many thanks and regards".split()
+WORDS = ["please", "find", "our", "invoice", "for", "the", "goods", "sent", "last", "week"]
 SKIN, GRAY_SLEEVE = (205, 150, 120), (170, 170, 172)
 
 
@@ -125,6 +125,31 @@ def test_a_sheet_that_is_never_let_go_is_not_lost(desk):
 
 def test_a_colored_band_is_not_waited_for_as_a_hand(desk):
     assert desk.show(scene(letter(1, band=True))) == 1
+
+
+def test_print_in_a_deep_shadow_still_tells_letters_apart(desk):
+    for count, seed in enumerate((1, 2), 1):
+        picture = scene(letter(seed))
+        picture[320:] //= np.uint8([3, 3, 2])
+        assert desk.show(picture, 1.4) == count
+
+
+@pytest.mark.parametrize("color", [(96, 68, 48), (222, 220, 214)])
+def test_an_untidy_pile(desk, color):
+    picture = scene(desk=color)
+    for count, (x, y, degrees) in enumerate(
+        [(0, 0, 2), (90, 30, -9), (-70, 10, 7), (20, -20, 0)], 1
+    ):
+        top = scene(letter(count), shift=(x, y), degrees=degrees, desk=color)
+        outline = cv2.transform(
+            np.float32([[(0, 0), (635, 0), (635, 899), (0, 899)]]),
+            cv2.getRotationMatrix2D((318, 450), degrees, 1),
+        )
+        outline = np.int32(outline + np.add((400, 90), (x, y)))
+        cv2.copyTo(top, cv2.fillPoly(np.zeros(top.shape[:2], np.uint8), outline, 1), picture)
+        cv2.polylines(picture, outline, True, (170, 170, 170), 2)
+        assert desk.show(picture, 3) == count
+        assert desk.show(np.roll(picture, 15, axis=1), 3) == count
 
 
 def test_lifting_the_top_of_a_pile_makes_no_record(desk):
