@@ -1,0 +1,1 @@
+"""The desktop app. Widgets show state and pass on requests; the work happens on other threads."""

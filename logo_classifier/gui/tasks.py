@@ -1,0 +1,130 @@
+"""Work that runs off the interface thread, with progress, cancelling and plain errors."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from logo_classifier.errors import CancelledError, LogoClassifierError
+from logo_classifier.progress import Progress
+
+T = TypeVar("T")
+
+_REPORT_SECONDS = 0.05
+
+
+def explain(error: Exception) -> str:
+    """An error as a sentence for the user. One that nobody foresaw is also logged in full."""
+    if isinstance(error, LogoClassifierError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+    return f"Something unexpected went wrong: {error!r}"
+
+
+class Task(QObject):
+    """One piece of work. Its signals arrive on the interface thread, never before `run` returns.
+
+    Exactly one of `succeeded`, `failed` and `cancelled` is sent, and then `ended`.
+    """
+
+    progressed = Signal(int, int)
+    succeeded = Signal(object)
+    failed = Signal(str)
+    cancelled = Signal()
+    ended = Signal()
+    _posted = Signal(object)
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self.title = title
+        self._cancelling = threading.Event()
+        self._reported = 0.0
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def cancel(self) -> None:
+        """The work stops at its next report of progress."""
+        self._cancelling.set()
+
+    def perform(self, work: Callable[[Progress], Any]) -> None:
+        try:
+            outcome = self.succeeded, work(self._progress)
+        except CancelledError:
+            self._posted.emit((self.cancelled,))
+        except Exception as error:
+            self._posted.emit((self.failed, explain(error)))
+        else:
+            self._posted.emit(outcome)
+        self._posted.emit((self.ended,))
+
+    def _progress(self, done: int, total: int) -> None:
+        if self._cancelling.is_set():
+            raise CancelledError
+        if done == total or time.monotonic() > self._reported + _REPORT_SECONDS:
+            self._reported = time.monotonic()
+            self._posted.emit((self.progressed, done, total))
+
+    def _deliver(self, message: tuple[Any, ...]) -> None:
+        signal, *arguments = message
+        signal.emit(*arguments)
+
+
+class Tasks(QObject):
+    """Starts tasks. The window shows each titled one with a Cancel button, and every failure."""
+
+    started = Signal(Task)
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.running: list[Task] = []
+        self._side_by_side = ThreadPoolExecutor(8, "task")
+        self._in_order = ThreadPoolExecutor(1, "task-in-order")
+        self._shut = False
+
+    def run(
+        self,
+        title: str,
+        work: Callable[[Progress], T],
+        then: Callable[[T], object] | None = None,
+        *,
+        in_order: bool = False,
+    ) -> Task:
+        """Call `work(progress)` on another thread, and `then(its result)` on this one.
+
+        `work` must touch no widget; to show results as they come, let it emit a signal. Give an
+        empty `title` when the view shows the progress itself. Tasks that are `in_order` wait for
+        each other.
+        """
+        task = Task(title)
+        if self._shut:
+            return task
+        self.running.append(task)
+        if then:
+            task.succeeded.connect(then)
+        task.failed.connect(self.failed)
+        task.ended.connect(lambda: self._forget(task))
+        self.started.emit(task)
+        (self._in_order if in_order else self._side_by_side).submit(task.perform, work)
+        return task
+
+    def shut_down(self) -> None:
+        """Cancel what can be cancelled, and wait for all work to end. No signal follows."""
+        self._shut = True
+        for task in self.running:
+            task.cancel()
+        self._in_order.shutdown()
+        self._side_by_side.shutdown()
+        for task in list(self.running):
+            task.blockSignals(True)
+            self._forget(task)
+
+    def _forget(self, task: Task) -> None:
+        self.running.remove(task)
+        task.setParent(self)  # Qt owns it from here, and frees it on the right thread.
+        task.deleteLater()

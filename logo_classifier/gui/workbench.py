@@ -1,0 +1,220 @@
+"""The open model, shared by every view: what it holds now, how it is changed, and undo."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from logo_classifier import locations
+from logo_classifier.errors import ModelError, UsageError
+from logo_classifier.gui.edits import Edit
+from logo_classifier.gui.tasks import Task, Tasks
+from logo_classifier.model.marks import Model
+from logo_classifier.model.store import ModelFile
+from logo_classifier.progress import Progress
+from logo_classifier.recognizer import Recognizer
+
+Change = Callable[[Model, Progress], Model]
+
+_WATCH_MS = 1000
+_UNDO_STEPS = 50
+
+
+@dataclass(frozen=True)
+class _Step:
+    title: str
+    edit: Edit
+
+
+@dataclass(frozen=True)
+class _State:
+    file: ModelFile
+    own: Model
+    recognizer: Recognizer
+    stamp: tuple[int, ...] | None  # of the file, taken before it was read
+    trouble: str | None = None
+
+
+class Workbench(QObject):
+    """Use it on the interface thread. `model` and `recognizer` are snapshots that never change,
+    so take them there and hand them to any task.
+    """
+
+    changed = Signal()
+    """The model is another one: taught, edited, undone, opened, or saved by another program."""
+    told = Signal(str)
+    """A passing message for the status bar."""
+    warned = Signal(str)
+    """A message that stays until it is dismissed. Failed tasks come here too."""
+    teaching_wanted = Signal(list, str)
+    """Emit `Lesson`s and a sender's name, or "", to open the teaching dialog with them."""
+
+    def __init__(self, file: ModelFile) -> None:
+        super().__init__()
+        self.tasks = Tasks(self)
+        self.tasks.failed.connect(self.warned)
+        self._undoable: list[_Step] = []
+        self._redoable: list[_Step] = []
+        # The saving thread has a state of its own, since the interface hears of changes later.
+        self._state = self._latest = _read(file, Model())
+        self._watch = QTimer(self, interval=_WATCH_MS, singleShot=True)
+        self._watch.timeout.connect(self._look_for_changes)
+        self._watch.start()
+
+    @property
+    def file(self) -> ModelFile:
+        """Where changes are saved. It need not exist yet."""
+        return self._state.file
+
+    @property
+    def own(self) -> Model:
+        """What `file` holds. Changes apply to this, never to the sample model."""
+        return self._state.own
+
+    @property
+    def uses_samples(self) -> bool:
+        """Whether the sample model stands in. No document may be filed by it."""
+        return not self.own.senders
+
+    @property
+    def model(self) -> Model:
+        """The model that recognizes: `own`, or the samples while that has no senders."""
+        return self.recognizer.model
+
+    @property
+    def recognizer(self) -> Recognizer:
+        return self._state.recognizer
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the file could not be read when it was last tried."""
+        return self._state.trouble
+
+    @property
+    def undo_title(self) -> str | None:
+        return self._undoable[-1].title if self._undoable else None
+
+    @property
+    def redo_title(self) -> str | None:
+        return self._redoable[-1].title if self._redoable else None
+
+    def apply(self, title: str, change: Change, then: Callable[[], object] | None = None) -> Task:
+        """Run `change(own, progress)` in the background, save it, and make it a step to undo.
+
+        The title is an order, such as "Rename Acme". `then` is called after `changed`.
+        """
+
+        def record(edit: Edit) -> None:
+            if edit:
+                self._undoable = [*self._undoable, _Step(title, edit)][-_UNDO_STEPS:]
+                self._redoable.clear()
+                self.told.emit(f"Saved: {title}")
+
+        task = self._save(title, change, record)
+        if then:
+            task.succeeded.connect(lambda _: then())
+        return task
+
+    def undo(self) -> None:
+        self._step_back("Undo", self._undoable, self._redoable)
+
+    def redo(self) -> None:
+        self._step_back("Redo", self._redoable, self._undoable)
+
+    def open(self, path: Path) -> Task:
+        """Switch to another model file. A missing one is created; a damaged one is refused."""
+
+        def load(_: Progress) -> _State:
+            file = ModelFile(path.absolute())
+            if not path.exists():
+                file.update(lambda _: Model())
+            state = _read(file, Model())
+            if state.trouble:
+                raise ModelError(state.trouble)
+            self._latest = state
+            return state
+
+        def switch(state: _State) -> None:
+            self._undoable.clear()
+            self._redoable.clear()
+            self._show(state)
+
+        return self.tasks.run(f"Open {path.name}", load, switch, in_order=True)
+
+    def shut_down(self) -> None:
+        self._watch.stop()
+        self.tasks.shut_down()
+
+    def _step_back(self, verb: str, source: list[_Step], target: list[_Step]) -> None:
+        if not source:
+            return
+        step = source.pop()
+        back = step.edit.reversed()
+
+        def record(_: Edit) -> None:
+            target.append(_Step(step.title, back))
+            self.told.emit(f"{verb}ne: {step.title}")
+
+        task = self._save(f"{verb}: {step.title}", lambda model, _: back.apply(model), record)
+        task.failed.connect(lambda: (source.append(step), self.changed.emit()))
+
+    def _save(self, title: str, change: Change, record: Callable[[Edit], None]) -> Task:
+        def save(progress: Progress) -> tuple[_State, Edit]:
+            file, edits = self._latest.file, []
+            if file.path.resolve() == locations.SAMPLE_MODEL.resolve():
+                raise UsageError("The sample model cannot be changed. Save a copy of it first.")
+
+            def noted(before: Model) -> Model:
+                after = change(before, progress)
+                edits.append(Edit.between(before, after))
+                return after if edits[0] else before
+
+            file.update(noted)
+            self._latest = _read(file, self._latest.own)
+            return self._latest, edits[0]
+
+        def saved(outcome: tuple[_State, Edit]) -> None:
+            record(outcome[1])
+            self._show(outcome[0])
+
+        return self.tasks.run(title, save, saved, in_order=True)
+
+    def _look_for_changes(self) -> None:
+        def look(_: Progress) -> _State:
+            if _stamp(self._latest.file) != self._latest.stamp:
+                self._latest = _read(self._latest.file, self._latest.own)
+            return self._latest
+
+        self.tasks.run("", look, self._show, in_order=True).ended.connect(self._watch.start)
+
+    def _show(self, state: _State) -> None:
+        if state is not self._state:
+            self._state = state
+            self.changed.emit()
+            if state.trouble:
+                self.warned.emit(state.trouble)
+
+
+def _read(file: ModelFile, otherwise: Model) -> _State:
+    stamp, trouble = _stamp(file), None
+    try:
+        own = file.load_or_empty()
+    except ModelError as error:
+        own, trouble = otherwise, str(error)
+    model = own if own.senders else replace(_samples(), thresholds=own.thresholds)
+    return _State(file, own, Recognizer(model), stamp, trouble)
+
+
+def _stamp(file: ModelFile) -> tuple[int, ...] | None:
+    with contextlib.suppress(OSError):
+        status = file.path.stat()
+        return status.st_ino, status.st_mtime_ns, status.st_size
+    return None
+
+
+@cache
+def _samples() -> Model:
+    return ModelFile(locations.SAMPLE_MODEL).load()
