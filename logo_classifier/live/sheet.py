@@ -95,7 +95,7 @@ class Imprint:
             differing += likeness < 0.7
             if differing > 1:
                 return False
-        return bool(matching >= min(_FEWEST_TILES, 1 + np.count_nonzero(self.inked) // 4))
+        return bool(matching >= min(_FEWEST_TILES, 1 + int(self.inked.sum()) // 4))
 
     def _per_tile(self, values: np.ndarray, span: int) -> np.ndarray:
         whole = values[: self._grid[1] * span, : self._grid[0] * span]

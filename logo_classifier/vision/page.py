@@ -57,8 +57,10 @@ def find_page(picture: np.ndarray) -> np.ndarray | None:
     if outline.in_view.all():
         corners = _with_band((corners + 0.5) / scale - 0.5, printed)
         corners = (corners + 0.5) * scale - 0.5
-    rightward = corners[_NEXT] - corners
-    top = int(np.argmax(rightward[:, 0] / np.hypot(*rightward.T)))
+    sides = corners[_NEXT] - corners
+    if not (_cross(sides, sides[_NEXT]) > 0).all():  # Snapping can fold a sliver over.
+        return None
+    top = int(np.argmax(sides[:, 0] / np.hypot(*sides.T)))
     return corners[(np.arange(4) + top) % 4].astype(np.float32)
 
 
@@ -103,6 +105,7 @@ def _is_page(outline: Outline, printed: np.ndarray) -> bool:
         return False
     sides = np.abs(corners[_NEXT] - corners)
     upright = (sides.min(axis=1) < 0.05 * sides.max(axis=1)).all()
+    # Large, with ruler-straight sides: it may be the white between a scan's colored bands.
     ruled = support[in_view].min() > 0.85
     if share > 0.5 and ruled and (upright or not in_view.all()):
         outside = cv2.dilate(_mask(corners, printed), _PRINT, iterations=2) == 0
