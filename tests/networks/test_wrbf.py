@@ -159,6 +159,16 @@ def test_an_untrained_network_already_classifies():
     assert np.mean(accept_rows(network.outputs(x), Thresholds()) == labels) > 0.8
 
 
+@pytest.mark.parametrize("kind", [Kind.RBF, Kind.WRBF1, Kind.WRBF2])
+def test_no_class_falls_silent_when_classes_overlap(kind):
+    for seed in range(5):
+        rng = np.random.default_rng(seed)
+        x = rng.random((700, 60)) < 0.25
+        labels = x[:, :4].sum(axis=1) + rng.normal(0, 1, 700) > 1.6
+        network, _ = wrbf.fit(x, labels, Design(kind), seed=seed)
+        assert network.outputs(x).std(axis=0).min() > 0.05
+
+
 def test_training_stops_at_the_goal():
     _, curve = wrbf.fit(*blobs(72, 1), Design(epochs=1000, goal=1e-3))
     assert len(curve) < 1000

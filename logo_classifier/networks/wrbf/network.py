@@ -17,7 +17,11 @@ from logo_classifier.progress import Progress, unwatched
 
 Chain = tuple[Layer, ...]
 
-_LEAST_GAMMA = 0.01
+# A steeper sigmoid magnifies the errors that it passes down, until the first layer overshoots
+# and falls silent for good.
+_LEAST_GAMMA = 0.25
+# Centers start on their subsets' means, and at the weights' pace they wander off them.
+_CENTER_PACE = 0.1
 _JITTER = 0.2
 
 
@@ -188,6 +192,8 @@ def _train_chain(
     ]
     if design.kind is Kind.RBF:
         rates[0] = rates[0]._replace(weights=0)
+    else:
+        rates[0] = rates[0]._replace(centers=_CENTER_PACE * rates[0].centers)
     outputs = chain[-1].neurons
     chain, curve = train(
         chain, patterns, targets, rates, epochs=design.epochs, rng=rng, goal=design.goal * outputs
