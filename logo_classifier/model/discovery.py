@@ -1,7 +1,9 @@
 """Finding a sender's marks: the prominent regions at the head of its pages that recur."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from statistics import median
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from logo_classifier.vision.survey import Survey
 
 _CANDIDATES = 14
 _RECURS, _SHARE = 2.0, 1.5  # what recurring at all, and on every page, adds to a standing
+_FLAW = 0.3
 _LEAST_STANDING = -1.0
 
 
@@ -25,19 +28,24 @@ class Sighting:
 
     poses: dict[int, np.ndarray]
     typeset: bool
+    flaws: list[float] = field(default_factory=list)  # on the other pages
 
     def specimens(self, pages: Sequence[Survey]) -> Specimens:
         shown = [(pages[number], pose) for number, pose in self.poses.items()]
         return cut_specimens(shown, typeset=self.typeset)
+
+    def place(self, pages: Sequence[Survey]) -> np.ndarray:
+        return np.median([pages[k].place_of(pose) for k, pose in self.poses.items()], axis=0)
 
     def follow(self, pages: Sequence[Survey], others: Iterable[int]) -> None:
         """Add those of the other pages that show the mark."""
         if others := sorted(others):
             index = Index([draft_mark(self.specimens(pages))])
             for other in others:
-                matches = find_matches(index, pages[other], index.guesses(pages[other]), tries=5)
+                matches, _ = find_matches(index, pages[other], tries=6)
                 if matches and matches[0].score > 0.5:
                     self.poses[other] = matches[0].pose
+                    self.flaws.append(matches[0].likeness.flaw + 10 * matches[0].covered)
 
 
 def discover(
@@ -59,8 +67,15 @@ def discover(
                 lone.append(best)
     lone = [sighting for sighting in lone if uncovered >= set(sighting.poses)]
     # Type that was seen once is more likely a heading, unless there is nothing else to go by.
-    logos = [sighting for sighting in lone if not sighting.typeset]
-    return found + logos or (lone[:1] if first else [])
+    places = [sighting.place(pages) for sighting in found if sighting.typeset]
+    likely = [s for s in lone if not s.typeset or any(_alike(s.place(pages), p) for p in places)]
+    return found + likely or (lone[:1] if first else [])
+
+
+def _alike(place: np.ndarray, other: np.ndarray) -> bool:
+    """Whether a line has the size and the place of a letterhead, of which it may be a variant."""
+    across, down = np.abs(place - other).reshape(2, 2).max(axis=0)
+    return bool(across < 0.15 * (other[2] - other[0]) and down < 10)
 
 
 def _best_of(
@@ -81,7 +96,10 @@ def _best_of(
         sighting = Sighting({seed: poses.of_box(box)}, bool(prominence[region] < GRAPHIC))
         sighting.follow(pages, others)
         recurs = len(sighting.poses) - 1
-        value = rank[region] + (_RECURS + _SHARE * recurs / len(others) if recurs else 0)
+        value = rank[region]
+        if recurs:
+            # A region that takes in a date or a branch's number recurs too, but with flaws.
+            value += _RECURS + _SHARE * recurs / len(others) - _FLAW * min(median(sighting.flaws), 4)
         if value > best_value:
             best, best_value = sighting, value
     return best

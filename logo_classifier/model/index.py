@@ -8,13 +8,16 @@ from numba import njit
 
 from logo_classifier.model.marks import AS_PRINTED, Mark
 from logo_classifier.networks.wrbf import Layer
-from logo_classifier.vision import poses, windows
+from logo_classifier.vision import light, poses, windows
 from logo_classifier.vision.survey import Survey
 
 _ASKED = 400  # pairs of a pattern and a neuron that are scored in full
 _SHAPE_TOLERANCE = 0.33  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
 _MOST_GUESSES = 120
+_MOST_AT_HOME = 12
+_DRIFT_MM = 10.0
+_ROUGH_CELLS = 14
 
 
 class Guess(NamedTuple):
@@ -22,10 +25,8 @@ class Guess(NamedTuple):
     level: int
     output: float
     neuron: int
-    pattern: int  # four times the region, plus the quarter turns
-
-
-Guesses = Sequence[Guess]
+    box: list[float]
+    turns: int
 
 
 class Index:
@@ -50,79 +51,102 @@ class Index:
 
         boxes = np.array([mark.specimens.box for mark in marks])
         self._sides = boxes[:, 2:] - boxes[:, :2]
-        self.places = np.array([np.median(mark.specimens.places, axis=0) for mark in marks])
+        places = np.array([mark.specimens.home for mark in marks])
         shares = self._views[:, 2:] - self._views[:, :2]
         shapes = np.log(shares * self._sides[self._mark_of])
-        sizes = np.log(shares * (self.places[:, 2:] - self.places[:, :2])[self._mark_of])
+        corner, extent = places[self._mark_of, :2], (places[:, 2:] - places[:, :2])[self._mark_of]
+        sizes = np.log(shares * extent)
+        self._view_places = np.tile(corner, 2) + self._views * np.tile(extent, 2)
+        # A mark's first neuron sees all of it. Sketches of type are too much alike to slide.
+        self._whole = np.cumsum(counts) - counts
+        self._whole_sketches = sketches[self._whole]
+        self._homes = np.where([[mark.specimens.typeset] for mark in marks], np.nan, places)
         self._by_shape = np.argsort(shapes[:, 0] - shapes[:, 1], kind="stable")
         self._shapes = (shapes[:, 0] - shapes[:, 1])[self._by_shape]
         self._sizes = sizes.mean(axis=1)[self._by_shape]
         self._sketches = sketches[self._by_shape]
         self._bilevel = (self._levels != AS_PRINTED)[self._by_shape]
 
-    def guesses(self, page: Survey) -> Guesses:
-        """Where the network thinks that marks lie, the likeliest first."""
+    def guesses(self, page: Survey) -> list[Guess]:
+        """Which regions the network takes for marks, the likeliest first."""
         boxes = page.regions.boxes
         sides = np.log((boxes[:, 2:] - boxes[:, :2]) / page.per_mm)
         shapes = np.outer(sides[:, 0] - sides[:, 1], (1, -1, 1, -1)).ravel()
+        # A sheet that curls away from a camera is foreshortened.
+        tolerance = _SHAPE_TOLERANCE * (1.7 if page.photographed else 1)
         rows, ranks = _shortlist(
             windows.sketch(page.patterns),
-            np.searchsorted(self._shapes, shapes - _SHAPE_TOLERANCE),
-            np.searchsorted(self._shapes, shapes + _SHAPE_TOLERANCE),
+            np.searchsorted(self._shapes, shapes - tolerance),
+            np.searchsorted(self._shapes, shapes + tolerance),
             np.repeat(sides.mean(axis=1), 4),
             self._sketches,
             self._sizes,
             self._bilevel & (not page.bilevel),
         )
-        neurons = self._by_shape[ranks]
+        return self._ranked(page, page.patterns, rows, self._by_shape[ranks], boxes[rows // 4], rows % 4)
+
+    def guesses_at_home(self, page: Survey, crowded: np.ndarray) -> list[Guess]:
+        """Guesses near where marks were taught, for one that is joined to other ink.
+
+        Only places that lie mostly within one of the `crowded` boxes are tried.
+        """
+        places = self._homes * page.per_mm
+        inside = np.zeros(len(places), bool)
+        for box in crowded:
+            inside |= poses.shared_areas(places, box) > 0.5 * poses.areas(places)
+        marks = np.flatnonzero(inside)
+        if not len(marks):
+            return []
+        gray = light.gray_of(page.colors)
+        found = windows.slide(gray, places[marks], self._whole_sketches[marks], _DRIFT_MM * page.per_mm)
+        best = np.argsort(-found[:, 4], kind="stable")[:_MOST_AT_HOME]
+        best = best[found[best, 4] > 0.55]
+        boxes, rows = found[best, :4], np.arange(len(best))
+        patterns = windows.standardize(windows.sample(page.integral, boxes)[:, 0])
+        return self._ranked(page, patterns, rows, self._whole[marks[best]], boxes, rows * 0)
+
+    def pose(self, guess: Guess) -> np.ndarray:
+        """The whole mark's pose, if the guess is right."""
+        left, top, right, bottom = self._views[guess.neuron].tolist()
+        width, height = self._sides[guess.mark].tolist()
+        width, height = width * (right - left), height * (bottom - top)
+        box = guess.box
+        seen = [box[2] - box[0], box[3] - box[1]][:: -1 if guess.turns % 2 else 1]
+        across, down = 1 / (right - left), 1 / (bottom - top)
+        if min(seen) < _ROUGH_CELLS or across * down > 1:
+            # A short side is measured roughly, so both take the scale that they give together.
+            scale = (seen[0] * width + seen[1] * height) / (width**2 + height**2)
+            across, down = across * scale * width / seen[0], down * scale * height / seen[1]
+        x, y = 0.5 - across * (left + right) / 2, 0.5 - down * (top + bottom) / 2
+        within = poses.of_box((x, y, x + across, y + down))
+        return poses.of_box(box) @ poses.TURNS[guess.turns] @ within
+
+    def _ranked(
+        self,
+        page: Survey,
+        patterns: np.ndarray,
+        rows: np.ndarray,
+        neurons: np.ndarray,
+        boxes: np.ndarray,
+        turns: np.ndarray,
+    ) -> list[Guess]:
+        """Score `patterns[rows[k]]`, from `boxes[k]` in `turns[k]`, with `neurons[k]`."""
         outputs = np.empty(len(rows), np.float32)
         for number, layer in enumerate(self._layers):
             own = self._layer_of[neurons] == number
-            sums = layer.pair_sums(page.patterns, rows[own], self._slot[neurons[own]])
+            sums = layer.pair_sums(patterns, rows[own], self._slot[neurons[own]])
             outputs[own] = layer.activate(sums)
-
-        marks, turns = self._mark_of[neurons], rows % 4
+        marks = self._mark_of[neurons]
         for number in np.unique(marks[self._evolved[marks]]):
             own = marks == number
             # The neurons of such a mark only break ties between its views.
             outputs[own] *= 0.01
-            outputs[own] += 0.99 * self.marks[number].outputs(page.patterns[rows[own]])
-        found = boxes[rows // 4] / page.per_mm
-        taught = self.places[marks]
-        taught = np.tile(taught[:, :2], 2) + self._views[neurons] * np.tile(
-            taught[:, 2:] - taught[:, :2], 2
-        )
-        distance = np.nan_to_num(np.abs(found - taught).max(axis=1), nan=30)
-        promise = outputs + (turns == 0) * (0.08 + 0.2 * np.exp(-distance / 20))
+            outputs[own] += 0.99 * self.marks[number].outputs(patterns[rows[own]])
+        distance = np.abs(boxes / page.per_mm - self._view_places[neurons]).max(axis=1)
+        promise = outputs + (turns == 0) * (0.08 + 0.2 * np.exp(-np.fmin(distance, 60) / 20))
         best = np.argsort(-promise, kind="stable")[:_MOST_GUESSES]
-        columns = marks, self._levels[neurons], outputs, neurons, rows
+        columns = marks, self._levels[neurons], outputs, neurons, boxes, turns
         return list(map(Guess, *(column[best].tolist() for column in columns)))
-
-    def pose(self, page: Survey, guess: Guess) -> np.ndarray:
-        """The whole mark's pose, if the guess is right."""
-        region, turns, neuron = (
-            page.regions.boxes[guess.pattern // 4],
-            guess.pattern % 4,
-            guess.neuron,
-        )
-        left, top, right, bottom = self._views[neuron].tolist()
-        width, height = self._sides[self._mark_of[neuron]].tolist()
-        width, height = width * (right - left), height * (bottom - top)
-        seen = (region[2:] - region[:2]).tolist()[:: -1 if turns % 2 else 1]
-        # A short side is measured roughly, so both take the scale that they give together.
-        scale = (seen[0] * width + seen[1] * height) / (width**2 + height**2)
-        across, down = (
-            scale * width / seen[0] / (right - left),
-            scale * height / seen[1] / (bottom - top),
-        )
-        within = np.array(
-            [
-                (across, 0, 0.5 - across * (left + right) / 2),
-                (0, down, 0.5 - down * (top + bottom) / 2),
-                (0, 0, 1),
-            ]
-        )
-        return poses.of_box(region) @ poses.TURNS[turns] @ within
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})

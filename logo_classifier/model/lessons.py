@@ -17,6 +17,7 @@ from logo_classifier.vision import light, poses
 from logo_classifier.vision.survey import Survey, survey
 
 _BLANK_PAGES_SKIPPED = 3
+_LARGEST_ICON = 250_000  # pixels
 _SHEET = (1170, 828)  # A4 at 100 dpi
 _PRINTED_SIDE = 100  # a logo file is laid on that sheet at the area of a square this wide
 
@@ -111,21 +112,11 @@ def _inked(page: Survey, drawn: np.ndarray) -> np.ndarray:
 
 def _as_logo_file(picture: np.ndarray, page: Survey) -> tuple[Survey, np.ndarray] | None:
     """If the picture is a logo and nothing else: a sheet with it printed on, and its pose there."""
-    if (
-        page.text_lines >= 4
-        or max(picture.shape[:2]) > 1500
-        and page.size_mm[1] > 1.9 * page.size_mm[0]
-    ):
-        return None
     tone = light.tone_of(picture)
     x, y, width, height = cv2.boundingRect((tone < 235).astype(np.uint8))
-    ground = np.median(tone)
-    small = tone.size < 250_000
-    # A sparse or empty page also has few lines, but its print is small or it has a paper's shape.
-    sheet = 1.25 < max(tone.shape) / min(tone.shape) < 1.45 or page.outline is not None
-    if min(width, height) < 8 or np.mean(np.abs(tone - ground) > 25) < (0.005 if small else 0.04):
+    if page.text_lines >= 4 or min(width, height) < 8 or not _is_centered(tone):
         return None
-    if not small and (sheet and page.text_lines or width * height < 0.1 * tone.size):
+    if page.outline is not None and tone.size > _LARGEST_ICON and (page.blank or page.text_lines):
         return None
     scale = min(_PRINTED_SIDE / math.sqrt(width * height), 600 / max(width, height))
     size = max(round(width * scale), 4), max(round(height * scale), 4)
@@ -134,3 +125,14 @@ def _as_logo_file(picture: np.ndarray, page: Survey) -> tuple[Survey, np.ndarray
     paper[80 : 80 + size[1], 80 : 80 + size[0]] = logo
     printed = survey(paper, as_is=True)
     return printed, printed.from_gray @ poses.of_box((80, 80, 80 + size[0], 80 + size[1]))
+
+
+def _is_centered(tone: np.ndarray) -> bool:
+    """Whether the print fills the picture or lies in its middle, which on a page it does not."""
+    ground = np.median(np.concatenate([tone[0], tone[-1], tone[:, 0], tone[:, -1]]))
+    printed = cv2.medianBlur((np.abs(tone - np.float32(ground)) > 25).astype(np.uint8), 3)
+    x, y, width, height = cv2.boundingRect(printed)
+    off = max(abs((2 * x + width) / tone.shape[1] - 1), abs((2 * y + height) / len(tone) - 1))
+    if tone.size < _LARGEST_ICON:
+        return bool(printed.any()) and off < 0.3
+    return off < 0.12 and bool(printed.mean() > 0.02)

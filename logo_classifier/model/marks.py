@@ -61,13 +61,19 @@ class Specimens:
 
     def second_look(self, level: int = AS_PRINTED) -> SecondLook:
         if ("look", level) not in self._made:
-            self._made["look", level] = SecondLook(self.template(level).looks)
+            self._made["look", level] = SecondLook(self.template(level).looks, typeset=self.typeset)
         return self._made["look", level]
 
     def at(self, level: int) -> list[np.ndarray]:
         if level == AS_PRINTED:
             return list(self.crops)
         return [distortions.thresholded(crop, level) for crop in self.crops[:2]]
+
+    @property
+    def home(self) -> np.ndarray:
+        """Its usual box on the page, in mm, or NaN if it was only seen as a logo file."""
+        known = self.places[~np.isnan(self.places[:, 0])]
+        return known.mean(axis=0) if len(known) else self.places[0]
 
     def in_crop(self, views: np.ndarray) -> np.ndarray:
         """Boxes in the mark's unit square, as boxes in its crops."""

@@ -26,6 +26,15 @@ def prominences(page: Survey) -> np.ndarray:
     return size - 2 * (1 - regions.core) - 2.5 * on_edge - 2 * slim
 
 
+def could_be_logos(page: Survey) -> np.ndarray:
+    """For each region, whether it is dense and compact, unlike a scribble, a stamp or a bar."""
+    regions = page.regions
+    width, height = regions.widths / page.per_mm, regions.heights / page.per_mm
+    dense = regions.mass > 0.14 * page.contrast * width * height
+    compact = (width < 9 * height) & (height < 2 * width) & (width * height > 130)
+    return dense & compact & (width * height < 2500) & (prominences(page) > GRAPHIC)
+
+
 def standings(page: Survey, turns: int = 0, explained: Iterable[np.ndarray] = ()) -> np.ndarray:
     """For each region, its prominence less a penalty for lying far down the turned page.
 

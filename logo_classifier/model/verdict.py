@@ -8,7 +8,7 @@ import numpy as np
 from logo_classifier.model.index import Index
 from logo_classifier.model.marks import Model
 from logo_classifier.model.matching import Match, find_matches
-from logo_classifier.model.standing import GRAPHIC, LETTERHEAD, prominences, standings
+from logo_classifier.model.standing import LETTERHEAD, could_be_logos, standings
 from logo_classifier.networks.decision import Thresholds, accept
 from logo_classifier.results import Candidate, Reason
 from logo_classifier.vision import poses
@@ -58,12 +58,11 @@ class Judge:
         """The marks that the page shows, and each sender's best output before any alignment."""
         if self._index is None or not len(page.regions):
             return [], {}
-        guesses = self._index.guesses(page)
+        matches, guesses = find_matches(self._index, page)
         outputs: dict[str, float] = {}
         for guess in guesses:
             if (owner := self.owners[guess.mark]) is not None:
                 outputs[owner] = max(outputs.get(owner, 0), guess.output)
-        matches = find_matches(self._index, page, guesses)
         return [match for match in matches if not self._outdone(match, matches)], outputs
 
     def verdict(self, page: Survey) -> Verdict:
@@ -78,7 +77,7 @@ class Judge:
             name = self.owners[match.mark]
             if name is None or match.score <= scores.get(name, 0):
                 continue
-            if self._is_letterhead(match, page, found):
+            if self._is_letterhead(match, page, matches):
                 scores[name] = match.score
                 best = best or match
             elif match.score > _FOUND:
@@ -108,25 +107,33 @@ class Judge:
                 return True
         return False
 
-    def _is_letterhead(self, match: Match, page: Survey, found: Sequence[Match]) -> bool:
+    def _is_letterhead(self, match: Match, page: Survey, matches: Sequence[Match]) -> bool:
         specimens = self.marks[match.mark].specimens
         place, turns = page.place_of(match.pose), poses.turns_of(match.pose)
-        if (np.abs(specimens.places - place).max(axis=1) < _HOME_MM).any():
+        if turns and page.surely_upright and not specimens.typeset:
+            return False
+        moved = np.abs(specimens.places - place).max(axis=1)
+        resized = np.abs(np.log(poses.areas(specimens.places) / poses.areas(place)))
+        if ((moved < _HOME_MM) & (resized < 0.5)).any():
             return True
         if turns and (page.surely_upright or place[1] > _HEAD_MM):
             return False
-        others = [other for other in found if self.owners[other.mark] != self.owners[match.mark]]
-        explained = [other.box for other in (match, *found)]
+        owner = self.owners[match.mark]
+        own = [m for m in matches if self.owners[m.mark] == owner and m.likeness.agreement > 0.5]
+        others = [m for m in matches if self.owners[m.mark] != owner and m.score > _FOUND]
+        explained = [other.box for other in (match, *own, *others)]
         standing = standings(page, turns, explained)
         tops = page.turned_boxes(page.regions.boxes, turns)[:, 1]
-        graphic = np.isfinite(standing) & (prominences(page) > GRAPHIC)
+        graphic = could_be_logos(page)
         if specimens.typeset and np.isfinite(specimens.places).all():
             below_a_logo = (graphic & (standing > LETTERHEAD + 1) & (tops < place[1])).any()
             return bool(place[1] < specimens.places[:, 1].max() + 45 and not below_a_logo)
         shrunk = poses.areas(place) < 0.4 * poses.areas(specimens.places).min()
         if place[1] < _HEAD_MM:
-            larger = poses.areas(page.regions.boxes) > 1.5 * poses.areas(match.box)
-            return not (shrunk and (graphic & larger & (standing > LETTERHEAD)).any())
+            # Away from home, it yields to an unknown logo that stands as well as it does.
+            itself = standings(page, turns)[poses.overlaps(page.regions.boxes, match.box) > 0.5]
+            bar = max(itself.max(initial=LETTERHEAD) - (0.5 if page.photographed else 1.5), LETTERHEAD + 1)
+            return not (graphic & (standing > bar) & (tops < place[3])).any()
         known_above = any(
             self.owners[other.mark] and page.place_of(other.pose)[1] < _HEAD_MM for other in others
         )

@@ -1,6 +1,7 @@
 """The second look: whether an aligned patch shows the same fine detail as a mark's examples."""
 
 import math
+from itertools import combinations
 from typing import NamedTuple
 
 import cv2
@@ -18,19 +19,21 @@ class Likeness(NamedTuple):
     flaw: float  # the strongest local difference, relative to the mark's own detail
     noise: float  # the same for a typical spot
     contrast: float  # of the patch, relative to the examples
-    covered: float = 0.0  # the share that was left out because ink from outside lies on it
 
 
 class SecondLook:
     """Compares patches with `looks`, the (examples, height, width) of a `Template`."""
 
-    def __init__(self, looks: np.ndarray) -> None:
+    def __init__(self, looks: np.ndarray, *, typeset: bool = False) -> None:
         self._typical = typical = looks.mean(axis=0)
         height, width = typical.shape
         self._inner = np.s_[_RIM : height - _RIM, _RIM : width - _RIM]
         side = math.sqrt((height - 2 * _RIM) * (width - 2 * _RIM) / _TILES)
         down = min(max(1, round((height - 2 * _RIM) / side)), _TILES)
         self._grid = max(1, round(_TILES / down)), down
+        self._steady: np.ndarray | None = None
+        if typeset and len(looks) > 1:
+            self._steady = _steady_part([self._detail(look) for look in looks])
         # Another print of the mark is some blend of the examples, more or less blurred and bold.
         blurred = cv2.GaussianBlur(typical, (0, 0), 1.2)
         ink = (255 - blurred) / max(255 - blurred.min(), 1)
@@ -38,6 +41,8 @@ class SecondLook:
         self._basis = np.array([self._detail(variant).ravel() for variant in variants])
         gram = self._basis @ self._basis.T
         self._power = float(gram[0, 0]) + 1e-3
+        depth = max(float(np.ptp(blurred)), 1)
+        self.intricacy = math.sqrt(self._power / self._basis.shape[1]) / depth
         # The ridge draws a blend toward the typical look.
         ridge = np.diag([1e-4] + [0.003] * (len(gram) - 1)) * self._power
         self._blend = np.linalg.inv(gram + ridge).astype(np.float32)
@@ -69,9 +74,35 @@ class SecondLook:
             expected = self._expected(bent)
         return self._likeness(bent)
 
+    def uncovered(self, seen: np.ndarray) -> tuple[np.ndarray, float]:
+        """The patch without ink that reaches in from outside, and the share that this covered.
+
+        A stamp or a pen only darkens, and crosses the rim. A look-alike differs within it.
+        """
+        typical = cv2.GaussianBlur(self._typical, (3, 3), 0.6)
+        depth = max(255 - float(typical.min()), 1)
+        ink, seen_ink = (255 - typical).ravel(), (255 - seen).ravel()
+        solid = ink > 0.5 * depth
+        paper = float(np.median(seen_ink[ink <= np.partition(ink, 50)[50] + 0.1 * depth]))
+        gain = float(np.median((seen_ink[solid] - paper) / ink[solid])) if solid.any() else 1.0
+        clean = 255 - paper - max(gain, 0.1) * (255 - typical)
+        near = np.ones((3, 3), np.uint8)
+        # The darkest neighbor allows for a pixel of misalignment.
+        darkest = cv2.erode(clean, near)
+        foreign = (seen < 0.86 * darkest - 6).astype(np.uint8)
+        hidden = (darkest < 110).astype(np.uint8)
+        bridged = cv2.dilate(foreign, np.ones((7, 7), np.uint8)) | hidden
+        count, labels = cv2.connectedComponents(bridged)
+        rim = foreign.copy()
+        rim[1:-1, 1:-1] = 0
+        reaches_in = np.bincount(labels[rim > 0], minlength=count) > 0
+        covered = cv2.dilate(foreign & reaches_in[labels], np.ones((5, 5), np.uint8)) > 0
+        return np.where(covered, np.maximum(clean, seen), seen), float(covered[self._inner].mean())
+
     def _detail(self, picture: np.ndarray) -> np.ndarray:
         inner = picture[self._inner]
-        return cv2.GaussianBlur(inner, (5, 5), 0.8) - cv2.GaussianBlur(inner, (13, 13), 2.6)
+        detail = cv2.GaussianBlur(inner, (5, 5), 0.8) - cv2.GaussianBlur(inner, (13, 13), 2.6)
+        return detail if self._steady is None else detail * self._steady
 
     def _expected(self, detail: np.ndarray) -> np.ndarray:
         shares = self._blend @ (self._basis @ detail.ravel())
@@ -99,3 +130,20 @@ class SecondLook:
         typical = errors[local > 0.3 * level]
         noise = np.partition(typical, len(typical) // 2)[len(typical) // 2]
         return Likeness(float(worst.mean()), float(errors.max()), float(noise), contrast)
+
+
+def _steady_part(details: list[np.ndarray]) -> np.ndarray | None:
+    """Weights that leave out the stretch of a line where examples differ, such as a branch number."""
+
+    def along(values: np.ndarray) -> np.ndarray:
+        return cv2.blur(values.sum(axis=0, keepdims=True), (min(len(values), 15), 1))
+
+    agreements = []
+    for first, second in combinations(details, 2):
+        powers = along(first * first), along(second * second)
+        floor = 0.15 * math.sqrt(powers[0].mean() * powers[1].mean()) + 1e-6
+        agreements.append((along(first * second) + floor) / (np.sqrt(powers[0] * powers[1]) + floor))
+    agreement = np.median(agreements, axis=0)
+    varying = (agreement < np.median(agreement) - 0.25).astype(np.uint8)
+    varying = cv2.dilate(varying, np.ones((1, 15), np.uint8))
+    return cv2.blur(1 - varying.astype(np.float32), (5, 1)) if 0 < varying.mean() < 0.45 else None

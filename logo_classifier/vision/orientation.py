@@ -34,8 +34,10 @@ def runs_down(mask: np.ndarray, per_mm: float) -> bool:
         cv2.countNonZero(cv2.dilate(mask, np.ones(shape, np.uint8)))
         for shape in ((1, gap), (gap, 1))
     )
-    # Smearing along a line adds little, since the next letter is already there.
-    return across > 1.03 * down
+    # Smearing along a line adds little, since the next letter is already there. Lines mostly run
+    # along the short side, and on a till slip, whose type is on a grid, always.
+    height, width = mask.shape
+    return across > down * min(max(height / width, 0.7), 2.2) ** 0.3
 
 
 def upside_down(lines: np.ndarray, darkness: np.ndarray, per_mm: float) -> float:

@@ -30,6 +30,12 @@ def scaling(across: float, down: float) -> np.ndarray:
     return of_box((0, 0, across, down))
 
 
+def tilted(pose: np.ndarray, degrees: float) -> np.ndarray:
+    """The pose turned about its center."""
+    center = (pose @ (0.5, 0.5, 1))[:2]
+    return np.vstack([cv2.getRotationMatrix2D(center, degrees, 1), (0, 0, 1)]) @ pose
+
+
 def corners(pose: np.ndarray) -> np.ndarray:
     """The four corners, (4, 2), clockwise from the thing's own top left."""
     points = _CORNERS @ pose.T

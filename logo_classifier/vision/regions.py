@@ -1,6 +1,7 @@
 """Regions that might be a logo: connected ink, merged at several distances."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numba import njit
@@ -22,6 +23,7 @@ _MERGES = np.array(
         (9.0, 6.0, 4.5),
     ]
 )
+_FEW_MERGES = np.array([(0.0, -1.0, 0.0), (1.2, 1.2, 0.0), (4.5, 4.5, 3.4)])
 _SMALL_PRINT_MM = 3.4
 _MOST_BLOTS = 6000
 
@@ -33,7 +35,7 @@ class Regions:
     boxes: np.ndarray  # (regions, 4), in cells
     glyph: np.ndarray  # the height of its typical blot, in mm
     mass: np.ndarray  # its ink, as square mm of black
-    core: np.ndarray  # the share of its box that is left without the small print
+    core: np.ndarray  # 1 for one whole thing; less where small print takes up some of its box
 
     def __len__(self) -> int:
         return len(self.boxes)
@@ -49,14 +51,19 @@ class Regions:
     def heights(self) -> np.ndarray:
         return self.boxes[:, 3] - self.boxes[:, 1]
 
+    def inverted(self, width: int, height: int) -> "Regions":
+        """The same regions on the page turned upside down."""
+        corner = np.array([width, height] * 2, np.int32)
+        return replace(self, boxes=np.ascontiguousarray(corner - self.boxes[:, [2, 3, 0, 1]]))
+
     @classmethod
-    def join(cls, first: "Regions", second: "Regions") -> "Regions":
-        """Both sets, with each box once."""
-        both = cls(*map(np.concatenate, zip(vars(first).values(), vars(second).values())))
-        return both[_distinct(both.boxes)]
+    def join(cls, sets: Sequence["Regions"]) -> "Regions":
+        """All the sets, with each box once."""
+        joined = cls(*map(np.concatenate, zip(*(vars(s).values() for s in sets), strict=True)))
+        return joined[_distinct(joined.boxes)]
 
 
-def propose(blots: np.ndarray, per_mm: float) -> Regions:
+def propose(blots: np.ndarray, per_mm: float, *, few: bool = False) -> Regions:
     """Every distinct group of `ink.blots` that has the size of a logo or of a line of print."""
     width, height = (blots[:, 2] - blots[:, 0]) / per_mm, (blots[:, 3] - blots[:, 1]) / per_mm
     speck = np.maximum(width, height) < 1.1
@@ -65,7 +72,7 @@ def propose(blots: np.ndarray, per_mm: float) -> Regions:
     blots = blots[~speck & ~sprawling]
     if len(blots) > _MOST_BLOTS:
         blots = blots[np.sort(np.argsort(-blots[:, 4], kind="stable")[:_MOST_BLOTS])]
-    groups = _merge(blots, _MERGES * per_mm, _SMALL_PRINT_MM * per_mm)
+    groups = _merge(blots, (_FEW_MERGES if few else _MERGES) * per_mm, _SMALL_PRINT_MM * per_mm)
     width, height = (groups[:, 2] - groups[:, 0]) / per_mm, (groups[:, 3] - groups[:, 1]) / per_mm
     short, long = np.minimum(width, height), np.maximum(width, height)
     groups = groups[(short >= 1.7) & (short <= 85) & (long >= 5) & (long <= 200)]

@@ -1,24 +1,22 @@
 """Everything about a picture that does not depend on who has been taught."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
 from logo_classifier.results import Box
-from logo_classifier.vision import ink, light, orientation, poses, windows
+from logo_classifier.vision import ink, layout, light, orientation, poses, windows
 from logo_classifier.vision.align import pyramid_of
+from logo_classifier.vision.cells import cells_of, is_bilevel, print_contrast
 from logo_classifier.vision.page import find_page, straighten, straightening
 from logo_classifier.vision.regions import Regions, propose
 
-_CELL_MM = 0.5
 _PAGE_PIXELS = 1_000_000
 _MOST_PIXELS = 3_000_000
-_MOST_REGIONS = 110
 _LEAST_SKEW = math.radians(0.3)
-_SOLID = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +35,7 @@ class Survey:
     text_lines: int
     contrast: float  # how dark its strongest print is, 0 to 1
     cast: float
+    photographed: bool
     bilevel: bool
     blank: bool
 
@@ -54,9 +53,13 @@ class Survey:
         return np.linalg.inv(self.to_gray)
 
     @cached_property
+    def integral(self) -> np.ndarray:
+        return windows.integral_of(self.colors)
+
+    @cached_property
     def patterns(self) -> np.ndarray:
         """The 384 inputs of each region in each quarter turn: (regions * 4, 384)."""
-        levels = windows.sample(windows.integral_of(self.colors), self.regions.boxes, turns=4)
+        levels = windows.sample(self.integral, self.regions.boxes, turns=4)
         return windows.standardize(levels.reshape(-1, windows.INPUTS))
 
     def place_of(self, pose: np.ndarray) -> np.ndarray:
@@ -107,72 +110,49 @@ def survey(picture: np.ndarray, *, as_is: bool = False, normalize: bool = True) 
     """
     outline = None if as_is else find_page(picture)
     page, to_picture = _flat_page(picture, outline)
-    short, long = sorted(page.shape[:2])
-    # A till slip's length says nothing of its scale.
-    pixels_per_mm = max(short / 210, min(long, 3 * short) / 297, 1.0)
-    cell = min(max(1, round(_CELL_MM * pixels_per_mm)), short)
-    per_mm = pixels_per_mm / cell
-    page = page[: len(page) // cell * cell, : page.shape[1] // cell * cell]
-    shape = page.shape[0] // cell, page.shape[1] // cell
+    cells = cells_of(page, normalize=normalize)
+    colors, tone, per_mm, shape = cells.colors, cells.tone, cells.per_mm, cells.tone.shape
+    contrast = print_contrast(cells)
+    faintest = min(max(0.22 * contrast, 18), 42)
+    mask = cv2.threshold(cells.edges, faintest, 1, cv2.THRESH_BINARY)[1]
 
-    colors = cv2.resize(page, shape[::-1], interpolation=cv2.INTER_AREA)
-    paper = light.paper_color(colors, per_mm)
-    if not normalize:
-        paper[:] = 255
-    gray = light.normalize(np.ascontiguousarray(light.gray_of(page)), light.gray_of(paper))
-    cast = light.color_cast(paper) if colors.ndim == 3 else 0.0
-    normalized = light.normalize(colors, paper)
-    if colors.ndim == 3 and not light.shows_color(normalized, cast, per_mm):
-        normalized = light.normalize(light.gray_of(colors), light.gray_of(paper))
-    colors = normalized
-
-    tone = light.tone_of(colors)
-    darkest = cv2.erode(gray, np.ones((cell, cell), np.uint8), anchor=(0, 0))[::cell, ::cell]
-    # Ink is what is darker than its surroundings, which also outlines white on a band.
-    edges = cv2.subtract(cv2.dilate(tone, _SOLID), cv2.min(np.ascontiguousarray(darkest), tone))
-    contrast = _strongest(edges, 20 * per_mm**2)
-    faintest = float(np.clip(0.22 * contrast, 18, 42))
-    mask = cv2.threshold(edges, faintest, 1, cv2.THRESH_BINARY)[1]
-
-    to_cells = None if as_is else _unskewing(orientation.skew(mask), shape)
-    if to_cells is None:
-        to_cells = np.eye(3)
-    else:
+    to_cells = np.eye(3)
+    if not as_is and abs(angle := orientation.skew(mask)) > _LEAST_SKEW:
+        to_cells[:2] = cv2.getRotationMatrix2D((shape[1] / 2, shape[0] / 2), -math.degrees(angle), 1)
         colors, tone = poses.warp(colors, to_cells, shape), poses.warp(tone, to_cells, shape)
         mask = poses.warp(mask, to_cells, shape, cv2.INTER_NEAREST, outside=0)
     mask = ink.without_rules(mask, per_mm)
     turns = int(not as_is and orientation.runs_down(mask, per_mm))
-    darkness = cv2.bitwise_not(tone)
-    if turns:
-        mask, darkness = _turned(mask, 1), _turned(darkness, 1)
+    colors, mask, darkness = (_turned(plane, turns) for plane in (colors, mask, ~tone))
 
-    regions = _regions(mask, darkness, faintest, per_mm)
-    # A scanner is mostly fed the right way up; a sheet on a desk lies any way.
-    doubt = 2.0 if outline is None and not turns else 0.0
-    lines = _text_lines(regions, per_mm)
+    printed = propose(ink.blots(mask, darkness), per_mm)
+    bold = layout.bold_regions(colors, darkness, per_mm)
+    lines = layout.text_lines(printed, per_mm)
     inverted = orientation.upside_down(lines, darkness, per_mm)
-    if inverted > doubt and not as_is:
-        turns += 2
-        corner = np.array(mask.shape[::-1] * 2, np.int32)
-        regions = replace(regions, boxes=corner - regions.boxes[:, [2, 3, 0, 1]])
+    blank = layout.is_blank(printed, mask.shape, per_mm)
     height, width = mask.shape
-    to_cells = to_cells @ poses.scaling(*shape[::-1]) @ poses.TURNS[turns]
-    to_gray = poses.scaling(cell, cell) @ to_cells @ poses.scaling(1 / width, 1 / height)
+    # A scanner is mostly fed the right way up; a sheet on a desk lies any way.
+    if not as_is and inverted > (0.0 if turns else 2.0 if outline is None else 1.0):
+        turns, colors, darkness = turns + 2, _turned(colors, 2), _turned(darkness, 2)
+        printed, bold = printed.inverted(width, height), bold.inverted(width, height)
+    to_cells = to_cells @ poses.scaling(shape[1], shape[0]) @ poses.TURNS[turns]
+    to_gray = poses.scaling(cells.size, cells.size) @ to_cells @ poses.scaling(1 / width, 1 / height)
     return Survey(
-        colors=_turned(colors, turns),
-        pyramid=pyramid_of(gray),
+        colors=colors,
+        pyramid=pyramid_of(cells.gray),
         to_gray=to_gray,
         to_picture=to_picture @ to_gray,
         per_mm=per_mm,
-        regions=_most_promising(regions, (height, width), per_mm),
+        regions=Regions.join([layout.most_promising(printed, darkness, per_mm), bold]),
         outline=outline,
         turns=turns,
         surely_upright=abs(inverted) > 3.5,
         text_lines=len(lines),
         contrast=contrast / 255,
-        cast=cast,
-        bilevel=colors.ndim == 2 and _is_bilevel(gray, tone),
-        blank=_is_blank(regions, (height, width), per_mm),
+        cast=cells.cast,
+        photographed=outline is not None or cells.uneven or cells.cast > 0.3,
+        bilevel=is_bilevel(cells),
+        blank=blank,
     )
 
 
@@ -192,6 +172,7 @@ def close_up(crop: np.ndarray, boxes: np.ndarray, per_mm: float, contrast: float
         text_lines=0,
         contrast=contrast,
         cast=0.0,
+        photographed=False,
         bilevel=False,
         blank=False,
     )
@@ -213,63 +194,6 @@ def _flat_page(picture: np.ndarray, outline: np.ndarray | None) -> tuple[np.ndar
     return page, poses.scaling(factor, factor)
 
 
-def _strongest(edges: np.ndarray, cells: float) -> int:
-    """The level that so many cells reach."""
-    counts = cv2.calcHist([np.ascontiguousarray(edges[::2])], [0], None, [256], [0, 256]).ravel()
-    return max(0, 255 - int(np.searchsorted(np.cumsum(counts[::-1]), cells / 2)))
-
-
-def _unskewing(angle: float, shape: tuple[int, int]) -> np.ndarray | None:
-    if abs(angle) < _LEAST_SKEW:
-        return None
-    center = shape[1] / 2, shape[0] / 2
-    return np.vstack([cv2.getRotationMatrix2D(center, -math.degrees(angle), 1), (0, 0, 1)])
-
-
 def _turned(picture: np.ndarray, turns: int) -> np.ndarray:
     codes = cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_CLOCKWISE
     return cv2.rotate(picture, codes[turns - 1]) if turns else picture
-
-
-def _regions(mask: np.ndarray, darkness: np.ndarray, faintest: float, per_mm: float) -> Regions:
-    """Regions of all the ink, and of solid ink alone, to which no pen or stamp can join itself."""
-    filled = cv2.threshold(darkness, faintest, 1, cv2.THRESH_BINARY)[1]
-    solid = cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))
-    blots = ink.blots(mask, darkness)
-    return propose(blots, per_mm)
-
-
-def _text_lines(regions: Regions, per_mm: float) -> np.ndarray:
-    """The boxes of whole single lines of small print."""
-    heights = regions.heights / per_mm
-    lines = regions.boxes[(heights < 5.5) & (regions.widths > 18 * per_mm)][:400]
-    first, second = lines[:, None], lines[None]
-    inside = (first[..., :2] >= second[..., :2]).all(2) & (first[..., 2:] <= second[..., 2:]).all(2)
-    return lines[inside.sum(axis=1) == 1]
-
-
-def _most_promising(regions: Regions, shape: tuple[int, int], per_mm: float) -> Regions:
-    """Large print anywhere, and any print near the head or, if that is wrong, the foot."""
-    if not len(regions):
-        return regions
-    top, bottom = regions.boxes[:, 1], regions.boxes[:, 3]
-    from_end = np.minimum(top - top.min(), bottom.max() - bottom + 25 * per_mm) / per_mm
-    promise = 2 * np.log2(np.clip(regions.glyph, 2.5, 10)) - np.minimum(from_end / 20, 3)
-    promise += 0.5 * np.log2(np.clip(regions.mass, 1, 40))
-    return regions[np.argsort(-promise, kind="stable")[:_MOST_REGIONS]]
-
-
-def _is_bilevel(gray: np.ndarray, tone: np.ndarray) -> bool:
-    """Whether the paper is spotless and the print fully black, as after thresholding."""
-    counts = cv2.calcHist([np.ascontiguousarray(gray[::4])], [0], None, [256], [0, 256]).ravel()
-    return bool(
-        counts[:4].sum() > 0.1 * counts[:250].sum() and counts[255] > 20 * counts[230:255].sum()
-    )
-
-
-def _is_blank(regions: Regions, shape: tuple[int, int], per_mm: float) -> bool:
-    """Whether there is no print, apart from punched holes and shadows along the edges."""
-    left, top, right, bottom = regions.boxes.T / per_mm
-    height, width = np.divide(shape, per_mm)
-    inner = (right > 18) & (left < width - 18) & (bottom > 6) & (top < height - 6)
-    return not (inner & (regions.mass > 1.5)).any()

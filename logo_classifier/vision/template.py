@@ -16,7 +16,7 @@ MARGIN = 4
 _FEWEST_PIXELS, _MOST_PIXELS, _LEAST_SIDE = 2000, 5000, 12
 # Coarse to fine: how much smaller the template is, the steps, the correlation needed to go on.
 _STAGES = ((4, 6, 0.6), (2, 4, 0.55), (1, 2, 0.4))
-_MOST_STRETCH = 1.45
+_MOST_STRAIN = 0.38  # in log stretch, or in shear
 
 
 class Template:
@@ -60,7 +60,8 @@ class Template:
         width, height = poses.size(pose)
         stretch = width / height / self._aspect
         shear = abs(pose[:2, 0] @ pose[:2, 1]) / (width * height)
-        return pose if 1 / _MOST_STRETCH < stretch < _MOST_STRETCH and shear < 0.4 else None
+        slack = 1.6 if page.photographed else 1
+        return pose if max(abs(math.log(stretch)), shear) < _MOST_STRAIN * slack else None
 
     def seen(self, page: Survey, pose: np.ndarray) -> np.ndarray:
         """What the page shows at the mark's `pose`, pixel for pixel like `looks`."""

@@ -1,0 +1,82 @@
+"""What a page's regions say about it, and which of them are worth showing to the network."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+from numba import njit
+
+from logo_classifier.vision import ink, light
+from logo_classifier.vision.regions import Regions, propose
+
+_MOST_REGIONS = 100
+_MOST_BOLD = 24
+_PALEST_FILL = 24
+_VIVID = 70
+
+
+def bold_regions(colors: np.ndarray, darkness: np.ndarray, per_mm: float) -> Regions:
+    """Regions of solid ink alone and of vivid ink alone, which no crease or stamp can join."""
+    filled = cv2.threshold(darkness, _PALEST_FILL, 1, cv2.THRESH_BINARY)[1]
+    masks = [cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((6, 6), np.uint8))]
+    if colors.ndim == 3:
+        masks.append(cv2.threshold(light.chroma_of(colors), _VIVID, 1, cv2.THRESH_BINARY)[1])
+    regions = Regions.join([propose(ink.blots(m, darkness), per_mm, few=True) for m in masks])
+    regions = regions[regions.glyph > 4]
+    regions = regions[np.argsort(-regions.mass, kind="stable")[:_MOST_BOLD]]
+    # Such a region may be a piece of a logo, or a shadow.
+    return replace(regions, core=0.2 * regions.core)
+
+
+def most_promising(regions: Regions, darkness: np.ndarray, per_mm: float) -> Regions:
+    """Large print anywhere, and any print near the head or, if the page is inverted, the foot."""
+    if not len(regions):
+        return regions
+    top, bottom = regions.boxes[:, 1], regions.boxes[:, 3]
+    from_end = np.minimum(top - top.min(), bottom.max() - bottom + 25 * per_mm) / per_mm
+    promise = 2 * np.log2(np.clip(regions.glyph, 2.5, 10)) - np.minimum(from_end / 20, 3)
+    promise += 0.5 * np.log2(np.clip(regions.mass, 1, 40))
+    regions = regions[np.argsort(-promise, kind="stable")[:_MOST_REGIONS]]
+    # Closely set lines run together into one tall blot, which must not pass for a logo.
+    lines = _line_counts(regions.boxes, darkness)
+    pitch = regions.heights / per_mm / np.maximum(lines, 1)
+    is_text = (lines >= 5) & (pitch > 1.4)
+    return replace(regions, glyph=np.where(is_text, np.minimum(regions.glyph, 0.8 * pitch), regions.glyph))
+
+
+def text_lines(regions: Regions, per_mm: float) -> np.ndarray:
+    """The boxes of whole single lines of small print."""
+    lines = regions.boxes[(regions.heights < 5.5 * per_mm) & (regions.widths > 18 * per_mm)][:400]
+    left, top, right, bottom = np.ascontiguousarray(lines.T)
+    inside = (left[:, None] >= left) & (top[:, None] >= top)
+    inside &= (right[:, None] <= right) & (bottom[:, None] <= bottom)
+    return lines[np.count_nonzero(inside, axis=1) == 1]
+
+
+def is_blank(regions: Regions, shape: tuple[int, ...], per_mm: float) -> bool:
+    """Whether there is no print, apart from punched holes and shadows along the edges."""
+    left, top, right, bottom = regions.boxes.T / per_mm
+    height, width = np.divide(shape, per_mm)
+    inner = (right > 18) & (left < width - 18) & (bottom > 6) & (top < height - 6)
+    return not (inner & (regions.mass > 1.5)).any()
+
+
+@njit(nogil=True, cache=True)
+def _line_counts(boxes: np.ndarray, darkness: np.ndarray) -> np.ndarray:
+    """For each box, how often its ink swells and fades again from the top down."""
+    counts = np.empty(len(boxes), np.int64)
+    for k in range(len(boxes)):
+        lines, extreme, in_line = 0, 0, False
+        for y in range(boxes[k, 1], boxes[k, 3]):
+            row, total = darkness[y], 0
+            for x in range(np.uint32(boxes[k, 0]), np.uint32(boxes[k, 2])):
+                total += row[x]
+            if in_line:
+                in_line = total > 0.6 * extreme
+                extreme = max(extreme, total) if in_line else total
+            else:
+                in_line = total > 1.6 * extreme + 8 * (boxes[k, 2] - boxes[k, 0])
+                extreme = total if in_line else min(extreme, total)
+                lines += in_line
+        counts[k] = lines
+    return counts
