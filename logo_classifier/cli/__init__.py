@@ -6,7 +6,8 @@ import sys
 
 import typer
 
-from logo_classifier.cli import classify, senders, teach
+from logo_classifier.cli import camera, classify, evaluate, filing, senders, teach, undo
+from logo_classifier.cli.app import add_to_menu, gui, gui_by_default
 from logo_classifier.cli.output import say
 from logo_classifier.errors import LogoClassifierError
 
@@ -16,9 +17,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.callback(invoke_without_command=True)(gui_by_default)
+app.command()(gui)
 app.command()(classify.classify)
+app.command()(camera.camera)
 app.command()(teach.train)
 app.command()(teach.teach)
+app.command()(filing.sort)
+app.command()(undo.undo)
+app.command()(filing.watch)
+app.command()(filing.split)
+app.command()(filing.group)
+app.command()(evaluate.evaluate)
+app.command()(add_to_menu)
 app.add_typer(senders.app, name="senders")
 
 

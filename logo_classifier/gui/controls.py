@@ -9,9 +9,12 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
     QHBoxLayout,
+    QHeaderView,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
+    QTreeWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -39,6 +42,29 @@ def button(
     made.setProperty("role", role)
     made.clicked.connect(lambda: pressed())
     return made
+
+
+def menu_button(text: str, menu: QMenu, role: Literal["", "quiet"] = "") -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.setProperty("role", role)
+    made.setProperty("opens", True)
+    made.setMenu(menu)
+    return made
+
+
+def as_plain_list(tree: QTreeWidget, name: str, *widest: str) -> None:
+    """No header and no branches. The first column takes what room these texts leave it."""
+    tree.setAccessibleName(name)
+    tree.setColumnCount(1 + len(widest))
+    tree.setHeaderHidden(True)
+    tree.setIndentation(0)
+    tree.setItemsExpandable(False)
+    tree.setUniformRowHeights(True)
+    tree.setProperty("plain", True)
+    tree.header().setStretchLastSection(False)
+    tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+    for number, text in enumerate(widest, 1):
+        tree.setColumnWidth(number, tree.fontMetrics().horizontalAdvance(text) + 18)
 
 
 def set_role(widget: QWidget, role: str) -> None:

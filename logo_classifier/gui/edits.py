@@ -75,4 +75,5 @@ def _digest(sender: Sender | None) -> bytes | None:
     if sender is None:
         return None
     catalog, arrays = format.flatten(Model({sender.name: sender}))
-    return hashlib.sha256(b"".join([json.dumps(catalog).encode(), *arrays.values()])).digest()
+    numbers = [array.astype("float32").tobytes() for array in arrays.values()]
+    return hashlib.sha256(b"".join([json.dumps(catalog).encode(), *numbers])).digest()

@@ -2,7 +2,8 @@
 
 import cv2
 import numpy as np
-from PySide6.QtGui import QImage, QPixmap
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QIcon, QImage, QPixmap
 
 
 def to_image(picture: np.ndarray) -> QImage:
@@ -29,3 +30,24 @@ def shrunk(picture: np.ndarray, width: int, height: int) -> np.ndarray:
     while picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
         picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return cv2.resize(picture, size)
+
+
+def to_tile(picture: np.ndarray, size: QSize) -> QImage:
+    """The picture in the middle of a white tile, fine enough for a high-DPI screen. Any thread."""
+    width, height = 2 * size.width(), 2 * size.height()
+    scale = min(width / picture.shape[1], height / picture.shape[0])
+    if scale > 1:
+        picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+    picture = shrunk(picture, width, height)
+    tile = np.full((height, width, 3), 255, np.uint8)
+    top, left = (height - picture.shape[0]) // 2, (width - picture.shape[1]) // 2
+    tile[top : top + picture.shape[0], left : left + picture.shape[1]] = np.atleast_3d(picture)
+    return to_image(tile)
+
+
+def to_icon(tile: QImage) -> QIcon:
+    """An icon that keeps its true colors when its item is selected."""
+    pixmap = QPixmap.fromImage(tile)
+    icon = QIcon(pixmap)
+    icon.addPixmap(pixmap, QIcon.Mode.Selected)
+    return icon

@@ -15,7 +15,8 @@ class TaskProgress(QWidget):
 
     def __init__(self, task: Task) -> None:
         super().__init__()
-        self._bar = QProgressBar(maximum=0, maximumWidth=140)
+        self._bar = QProgressBar(maximum=0)
+        self._bar.setFixedWidth(140)
         self.cancel = button("Cancel", task.cancel, "quiet")
         self.setLayout(row(label(task.title[:_TITLE_LENGTH]), self._bar, self.cancel))
         self.hide()

@@ -17,7 +17,7 @@ T = TypeVar("T")
 _REPORT_SECONDS = 0.05
 
 
-def explain(error: Exception) -> str:
+def explain(error: BaseException) -> str:
     """An error as a sentence for the user. One that nobody foresaw is also logged in full."""
     if isinstance(error, LogoClassifierError):
         return str(error)

@@ -9,6 +9,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette
 from PySide6.QtWidgets import QApplication
 
+from logo_classifier.gui import preferences
+
 ICONS = Path(__file__).with_name("icons")
 
 
@@ -86,17 +88,27 @@ def colors() -> Colors:
     return _current.colors
 
 
+def chosen() -> Theme:
+    remembered = preferences.recall("window/theme")
+    return next((theme for theme in Theme if theme == remembered), Theme.SYSTEM)
+
+
+def choose(theme: Theme) -> None:
+    preferences.remember("window/theme", theme.value)
+    apply(theme)
+
+
 def apply(theme: Theme) -> None:
     system_is_dark = QGuiApplication.styleHints().colorScheme() is Qt.ColorScheme.Dark
     dark = theme is Theme.DARK or (theme is Theme.SYSTEM and system_is_dark)
-    _current.colors = chosen = DARK if dark else LIGHT
+    _current.colors = wanted = DARK if dark else LIGHT
     sheet = Template(Path(__file__).with_name("theme.qss").read_text(encoding="utf-8"))
-    styles = sheet.substitute(asdict(chosen), icons=ICONS.as_posix())
+    styles = sheet.substitute(asdict(wanted), icons=ICONS.as_posix())
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     if application.styleSheet() != styles:
         application.setStyle("Fusion")
-        application.setPalette(_palette(chosen))
+        application.setPalette(_palette(wanted))
         application.setStyleSheet(styles)
         changed.emit()
 

@@ -1,11 +1,13 @@
 """The open model, shared by every view: what it holds now, how it is changed, and undo."""
 
 import contextlib
+import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from logo_classifier import locations
@@ -14,6 +16,7 @@ from logo_classifier.gui.edits import Edit
 from logo_classifier.gui.tasks import Task, Tasks
 from logo_classifier.model.marks import Model
 from logo_classifier.model.store import ModelFile
+from logo_classifier.networks.decision import Thresholds
 from logo_classifier.progress import Progress
 from logo_classifier.recognizer import Recognizer
 
@@ -52,14 +55,21 @@ class Workbench(QObject):
     teaching_wanted = Signal(list, str)
     """Emit `Lesson`s and a sender's name, or "", to open the teaching dialog with them."""
 
-    def __init__(self, file: ModelFile) -> None:
+    def __init__(
+        self, file: ModelFile, upper: float | None = None, lower: float | None = None
+    ) -> None:
+        """Thresholds that are given here hold, unsaved, until the user sets others."""
         super().__init__()
+        self.camera_picture: np.ndarray | None = None
+        """What the camera shows now."""
+        self._overrides = upper, lower
+        self._changed_files: set[ModelFile] = set()
         self.tasks = Tasks(self)
         self.tasks.failed.connect(self.warned)
         self._undoable: list[_Step] = []
         self._redoable: list[_Step] = []
         # The saving thread has a state of its own, since the interface hears of changes later.
-        self._state = self._latest = _read(file, Model())
+        self._state = self._latest = self._read(file, Model())
         self._watch = QTimer(self, interval=_WATCH_MS, singleShot=True)
         self._watch.timeout.connect(self._look_for_changes)
         self._watch.start()
@@ -111,12 +121,17 @@ class Workbench(QObject):
             if edit:
                 self._undoable = [*self._undoable, _Step(title, edit)][-_UNDO_STEPS:]
                 self._redoable.clear()
+                self._changed_files.add(self.file)
                 self.told.emit(f"Saved: {title}")
 
         task = self._save(title, change, record)
         if then:
             task.succeeded.connect(lambda _: then())
         return task
+
+    def set_thresholds(self, thresholds: Thresholds) -> Task:
+        self._overrides = None, None
+        return self.apply("Set thresholds", lambda model, _: replace(model, thresholds=thresholds))
 
     def undo(self) -> None:
         self._step_back("Undo", self._undoable, self._redoable)
@@ -125,13 +140,42 @@ class Workbench(QObject):
         self._step_back("Redo", self._redoable, self._undoable)
 
     def open(self, path: Path) -> Task:
-        """Switch to another model file. A missing one is created; a damaged one is refused."""
+        """Switch to another model file. A damaged one is refused."""
+        return self._switch(f"Open {path.name}", path, lambda *_: None)
 
-        def load(_: Progress) -> _State:
-            file = ModelFile(path.absolute())
-            if not path.exists():
-                file.update(lambda _: Model())
-            state = _read(file, Model())
+    def save_as(self, path: Path, *, empty: bool = False) -> Task:
+        """Switch to a copy of the model and its examples, or to a new model without senders."""
+
+        def write(file: ModelFile, progress: Progress) -> None:
+            _refuse_samples(file)
+            model, album = (
+                Model() if empty else self._latest.recognizer.model,
+                self._latest.file.album,
+            )
+            examples = [e.id for sender in model.senders.values() for e in sender.examples]
+            for done, example in enumerate(examples):
+                progress(done, len(examples))
+                if album.path(example).exists() and not file.album.path(example).exists():
+                    file.album.folder.mkdir(parents=True, exist_ok=True)
+                    shutil.copy(album.path(example), file.album.folder)
+            file.update(lambda _: model)
+
+        return self._switch(f"Save {path.name}", path, write)
+
+    def shut_down(self) -> None:
+        self._watch.stop()
+        self.tasks.shut_down()
+        # Nothing can be undone from here on, so the copies of removed examples can go.
+        while self._changed_files:
+            with contextlib.suppress(ModelError):
+                self._changed_files.pop().tidy()
+
+    def _switch(
+        self, title: str, path: Path, prepare: Callable[[ModelFile, Progress], None]
+    ) -> Task:
+        def load(progress: Progress) -> _State:
+            prepare(file := ModelFile(path.absolute()), progress)
+            state = self._read(file, Model())
             if state.trouble:
                 raise ModelError(state.trouble)
             self._latest = state
@@ -142,11 +186,7 @@ class Workbench(QObject):
             self._redoable.clear()
             self._show(state)
 
-        return self.tasks.run(f"Open {path.name}", load, switch, in_order=True)
-
-    def shut_down(self) -> None:
-        self._watch.stop()
-        self.tasks.shut_down()
+        return self.tasks.run(title, load, switch, in_order=True)
 
     def _step_back(self, verb: str, source: list[_Step], target: list[_Step]) -> None:
         if not source:
@@ -158,14 +198,19 @@ class Workbench(QObject):
             target.append(_Step(step.title, back))
             self.told.emit(f"{verb}ne: {step.title}")
 
+        def put_back() -> None:
+            # A step that can never be taken must not block those before it.
+            if not back.conflicts(self.own):
+                source.append(step)
+            self.changed.emit()
+
         task = self._save(f"{verb}: {step.title}", lambda model, _: back.apply(model), record)
-        task.failed.connect(lambda: (source.append(step), self.changed.emit()))
+        task.failed.connect(put_back)
 
     def _save(self, title: str, change: Change, record: Callable[[Edit], None]) -> Task:
         def save(progress: Progress) -> tuple[_State, Edit]:
             file, edits = self._latest.file, []
-            if file.path.resolve() == locations.SAMPLE_MODEL.resolve():
-                raise UsageError("The sample model cannot be changed. Save a copy of it first.")
+            _refuse_samples(file)
 
             def noted(before: Model) -> Model:
                 after = change(before, progress)
@@ -173,7 +218,7 @@ class Workbench(QObject):
                 return after if edits[0] else before
 
             file.update(noted)
-            self._latest = _read(file, self._latest.own)
+            self._latest = self._read(file, self._latest.own)
             return self._latest, edits[0]
 
         def saved(outcome: tuple[_State, Edit]) -> None:
@@ -185,7 +230,7 @@ class Workbench(QObject):
     def _look_for_changes(self) -> None:
         def look(_: Progress) -> _State:
             if _stamp(self._latest.file) != self._latest.stamp:
-                self._latest = _read(self._latest.file, self._latest.own)
+                self._latest = self._read(self._latest.file, self._latest.own)
             return self._latest
 
         self.tasks.run("", look, self._show, in_order=True).ended.connect(self._watch.start)
@@ -197,15 +242,20 @@ class Workbench(QObject):
             if state.trouble:
                 self.warned.emit(state.trouble)
 
+    def _read(self, file: ModelFile, otherwise: Model) -> _State:
+        stamp, trouble = _stamp(file), None
+        try:
+            own = file.load_or_empty()
+        except ModelError as error:
+            own, trouble = otherwise, str(error)
+        model = own if own.senders else replace(own, senders=_samples().senders)
+        upper, lower = self._overrides
+        return _State(file, own, Recognizer(model, upper=upper, lower=lower), stamp, trouble)
 
-def _read(file: ModelFile, otherwise: Model) -> _State:
-    stamp, trouble = _stamp(file), None
-    try:
-        own = file.load_or_empty()
-    except ModelError as error:
-        own, trouble = otherwise, str(error)
-    model = own if own.senders else replace(_samples(), thresholds=own.thresholds)
-    return _State(file, own, Recognizer(model), stamp, trouble)
+
+def _refuse_samples(file: ModelFile) -> None:
+    if file.path.resolve() == locations.SAMPLE_MODEL.resolve():
+        raise UsageError("The sample model cannot be changed. Save it under another name first.")
 
 
 def _stamp(file: ModelFile) -> tuple[int, ...] | None:

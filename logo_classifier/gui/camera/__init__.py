@@ -1,0 +1,1 @@
+"""The Camera view: the live picture, who the sheet is from, and the captured documents."""

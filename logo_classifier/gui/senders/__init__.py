@@ -1,0 +1,1 @@
+"""The Senders view: what has been taught, and every change to it."""

@@ -1,0 +1,1 @@
+"""The dialog that shows what teaching would learn, before it is kept."""
