@@ -18,7 +18,7 @@ from logo_classifier.batch.parts import Part, Pool, T, apply
 from logo_classifier.batch.processes import ProcessPool
 from logo_classifier.errors import Fault, UnreadableFileError, UsageError
 from logo_classifier.progress import Progress, unwatched
-from logo_classifier.sources.page import READING_PIXELS, Page
+from logo_classifier.sources.page import MAX_PAGES, READING_PIXELS, Page
 
 _FILES_AHEAD = 16  # For each slot: enough to ride out a slow file, few enough for flat memory
 _SHORTEST_PART = 4
@@ -50,19 +50,21 @@ def map_pages(
     *,
     pool: Pool | None = None,
     pixels: int = READING_PIXELS,
+    most_pages: int = MAX_PAGES,
 ) -> Generator[list[T] | UnreadableFileError, None, None]:
     """For each file in turn, `work(page)` for all its pages, or the reason it cannot be read.
 
     `work` and its values must be picklable, from a module other than `__main__`. Decoding always
     happens in another process, so a crash or a hang costs one file. A file is closed by the time
-    it is yielded. `pool` is used in place of `jobs` and `scheduler`, and left open.
+    it is yielded. `pool` is used in place of `jobs` and `scheduler`, and left open. Only
+    the first `most_pages` of a file are read.
 
     `progress` is called in the caller's thread, at least ten times a second while waiting, with
     pages done and pages in all. An unopened file counts as one page, so the total can grow. An
     exception from it, Ctrl-C or closing the generator stops the workers at once.
     """
     with contextlib.nullcontext(pool) if pool else open_pool(jobs, scheduler) as ready:
-        batch = _Batch(work, ready, pixels, len(paths))
+        batch = _Batch(work, ready, pixels, most_pages, len(paths))
         with contextlib.closing(batch):
             yield from batch.outcomes(paths, progress)
 
@@ -79,8 +81,10 @@ class _File:
 class _Batch(Generic[T]):
     """One call's state. A file's first page is read alone, which tells how to divide the rest."""
 
-    def __init__(self, work: Callable[[Page], T], pool: Pool, pixels: int, files: int) -> None:
-        self._work, self._pool, self._pixels = work, pool, pixels
+    def __init__(
+        self, work: Callable[[Page], T], pool: Pool, pixels: int, most_pages: int, files: int
+    ) -> None:
+        self._work, self._pool, self._pixels, self._most_pages = work, pool, pixels, most_pages
         self._done, self._total = 0, files
         self._threads = ThreadPoolExecutor(pool.slots, "pages")
         self._running: dict[Future[None], tuple[_File, Part]] = {}
@@ -146,8 +150,8 @@ class _Batch(Generic[T]):
 
     def _divide(self, file: _File, page_count: int) -> None:
         file.page_count = page_count
-        self._total += page_count - 1
-        rest = range(2, page_count + 1)
+        rest = range(2, min(page_count, self._most_pages) + 1)
+        self._total += len(rest)
         # Each part opens the file anew, so their number must not grow with its length.
         length = max(_SHORTEST_PART, math.ceil(len(rest) / (2 * self._pool.slots)))
         for start in range(0, len(rest), length):

@@ -1,5 +1,7 @@
 """`senders`: listing and changing who has been taught."""
 
+from typing import Annotated
+
 import typer
 
 from logo_classifier.cli import options
@@ -40,6 +42,19 @@ def merge(source: str, into: str, model: options.ModelOption = None) -> None:
 
     options.model_file(model).update(lambda current: editing.merge(current, source, into))
     say(f"Merged {source} into {into}.")
+
+
+@app.command()
+def repeats(
+    name: str,
+    answer: Annotated[bool, typer.Option("--yes/--no", help="Whether it does.")] = True,
+    model: options.ModelOption = None,
+) -> None:
+    """Say that a sender's logo is also on its later pages, so that splitting asks first."""
+    from logo_classifier.model import editing
+
+    options.model_file(model).update(lambda current: editing.set_repeats(current, name, answer))
+    say(f"The logo of {name} {'repeats' if answer else 'does not repeat'} on later pages.")
 
 
 @app.command()

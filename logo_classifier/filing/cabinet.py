@@ -18,16 +18,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from logo_classifier.errors import UnreadableFileError, UsageError
+from logo_classifier.errors import UsageError
 from logo_classifier.filing import disk, names
 from logo_classifier.filing.disk import Snapshot
+from logo_classifier.filing.extraction import extract_apart
 from logo_classifier.filing.journal import Copy, Journal, Step
 from logo_classifier.filing.outcomes import Action, Outcome, describe, outcome_of
 from logo_classifier.sources.documents import open_document
 
 SETTLE_SECONDS = 2.0
 
-_STILL_CHANGING = "The file may still be being written. It is left for the next run."
+STILL_CHANGING = "The file may still be being written. It is left for the next run."
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,17 +55,21 @@ class Cabinet:
     """One run of filing into `out`, for one thread.
 
     With `dry_run` it gives the same outcomes and touches nothing. A file written within the last
-    `settle` seconds is not moved.
+    `settle` seconds is not moved. Documents without a sender go to the folder `rest`.
     """
 
     def __init__(
-        self, out: str | Path, dry_run: bool = False, settle: float = SETTLE_SECONDS
+        self,
+        out: str | Path,
+        dry_run: bool = False,
+        settle: float = SETTLE_SECONDS,
+        rest: str = names.REVIEW,
     ) -> None:
         self.journal = Journal(out, dry_run)
         self.out = self.journal.out
         self.run: int | None = None
         """The run's number, once it has filed something. Set it to None to begin another."""
-        self._settle = settle
+        self.settle, self._rest = settle, rest
         self._free_names: dict[tuple[Path, str], Iterator[Path]] = {}
         self._planned: set[Path] = set()
 
@@ -95,9 +100,10 @@ class Cabinet:
 
         The pieces of a stack must hold each page once. A stack that is moved is kept whole in
         `_originals/`, as the last destination. Trouble with a disk is an outcome, not an error.
+        A stack that cannot be split raises `UnreadableFileError`.
         """
-        if move and not source.is_settled(self._settle):
-            return Outcome(Action.WAITING, source.path, message=_STILL_CHANGING)
+        if move and not source.is_settled(self.settle):
+            return Outcome(Action.WAITING, source.path, message=STILL_CHANGING)
         return self._file(source, pieces, move, once=True)
 
     def refile(self, path: str | Path, pieces: Sequence[Piece]) -> Outcome:
@@ -119,16 +125,14 @@ class Cabinet:
                 self.run = step.run
                 return self._finish(source, step)
         except OSError as error:
-            problem = describe(error)
-        except UnreadableFileError as error:
-            problem = error.message
-        self._free_names.clear()
-        return Outcome(Action.FAILED, source.path, message=f"It could not be filed: {problem}")
+            self._free_names.clear()
+            message = f"It could not be filed: {describe(error)}"
+            return Outcome(Action.FAILED, source.path, message=message)
 
     def _changed(self, source: Snapshot) -> Outcome:
         self._free_names.clear()
         gone = "The file has gone. Another program may have filed it."
-        message = _STILL_CHANGING if source.path.exists() else gone
+        message = STILL_CHANGING if source.path.exists() else gone
         return Outcome(Action.WAITING, source.path, message=message)
 
     def _repeat(self, source: Snapshot, earlier: Step, move: bool) -> Outcome:
@@ -167,10 +171,9 @@ class Cabinet:
             numbers = sorted(number for piece in pieces for number in piece.pages or [0])
             if numbers != list(range(1, len(stack) + 1)):
                 raise UsageError(f"The pieces of {source.path} must hold each of its pages once.")
-            for piece in pieces:
-                self._stage_copy(
-                    step, piece, folders[piece.sender], stack.extract(piece.pages or [])
-                )
+            contents = extract_apart(stack, [piece.pages or [] for piece in pieces])
+            for piece, content in zip(pieces, contents, strict=True):
+                self._stage_copy(step, piece, folders[piece.sender], content)
         if move:
             self._stage_copy(step, Piece(None), names.ORIGINALS)
         return step
@@ -193,7 +196,7 @@ class Cabinet:
         )
 
     def _folders(self, pieces: Sequence[Piece]) -> dict[str | None, str]:
-        folders: dict[str | None, str] = {None: names.REVIEW}
+        folders: dict[str | None, str] = {None: self._rest}
 
         def is_taken(name: str) -> bool:
             used = map(names.folded, (*self.journal.folders.values(), *folders.values()))
@@ -208,12 +211,16 @@ class Cabinet:
     def _free_name(self, wanted: Path, label: str) -> Path:
         # A scanner may call every file the same, so a search goes on from where the last ended.
         candidates = self._free_names.get((wanted, label)) or names.alternatives(wanted, label)
-        free = next(c for c in candidates if not os.path.lexists(c) and c not in self._planned)
+        free = next(filter(self._is_free, candidates))
         if free != next(names.alternatives(wanted, label)):
             self._free_names[wanted, label] = candidates
         if self.journal.dry_run:
             self._planned.add(free)
         return free
+
+    def _is_free(self, path: Path) -> bool:
+        # A corrected document keeps its old name in reserve, for undo.
+        return not (os.path.lexists(path) or path in self._planned or self.journal.steps_from(path))
 
     def _finish(self, source: Snapshot, step: Step) -> Outcome:
         if not step.move:
@@ -222,7 +229,7 @@ class Cabinet:
             try:
                 # Dates on a share can be too coarse to show a change, so the bytes are compared.
                 if not (disk.holds(source.path, step.digest) and source.is_current()):
-                    return outcome_of(self.out, step, Action.COPIED, _STILL_CHANGING)
+                    return outcome_of(self.out, step, Action.COPIED, STILL_CHANGING)
                 source.path.unlink()
             except OSError as error:
                 message = f"The original could not be removed: {describe(error)}"

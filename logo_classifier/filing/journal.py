@@ -8,6 +8,7 @@ import contextlib
 import dataclasses
 import json
 import os
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,7 +76,13 @@ class Journal:
         self.restored: set[tuple[Path, str]] = set()
         self._by_digest: dict[str, list[Step]] = {}
         self._by_source: dict[Path, list[Step]] = {}
+        self._by_copy: dict[str, Step] = {}
         self.refresh()
+
+    def maker_of(self, copy: str) -> Step | None:
+        """The latest step that made a copy with this recorded path, if it is in force."""
+        step = self._by_copy.get(copy)
+        return step and self.steps.get(step.number)
 
     def steps_with(self, digest: str) -> list[Step]:
         return self._by_digest.get(digest, [])
@@ -102,7 +109,7 @@ class Journal:
                 file.seek(self._offset)
                 for line in file:
                     if line.endswith(b"\n"):
-                        self._apply(**json.loads(line))
+                        self._apply(**json.loads(line, object_pairs_hook=_with_shared_keys))
                         self._offset += len(line)
         except OSError as error:
             raise JournalError(f"{self._path} cannot be read: {error.strerror}.") from error
@@ -130,6 +137,12 @@ class Journal:
                     # A line whose sync failed may be there all the same.
                     self.refresh()
                     self._recover()
+
+    def begin(self) -> None:
+        """Make sure of a first line, so that `refresh` can tell when the folder has gone."""
+        with self.locked():
+            if not self._offset:
+                self.add("begun")
 
     def commit(self, step: Step) -> None:
         """Record a step whose copies are staged, and give them their names."""
@@ -172,6 +185,10 @@ class Journal:
                 self.restored.add((self.out / fields["original"], step.digest))
             case "reported":
                 self.reported.add(Snapshot(self.out / fields.pop("path"), **fields))
+            case "noted":
+                self.steps[fields["step"]].copies[fields["copy"]].note.update(fields["note"])
+            case "begun":
+                pass
             case _:
                 raise ValueError(event)
 
@@ -181,6 +198,7 @@ class Journal:
         self._by_digest.setdefault(step.digest, []).append(step)
         self._by_source.setdefault(self.out / step.source, []).append(step)
         for copy in step.copies:
+            self._by_copy[copy.path] = step
             if copy.sender is not None:
                 self.folders[copy.sender] = copy.path.partition("/")[0]
 
@@ -221,3 +239,8 @@ class Journal:
             if disk.holds(self.out / step.source, step.digest):
                 self.add("canceled", step=step.number)
             raise
+
+
+def _with_shared_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Every step stays in memory, and would otherwise bring its own copy of each key."""
+    return {sys.intern(key): value for key, value in pairs}

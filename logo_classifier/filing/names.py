@@ -9,6 +9,7 @@ from pathlib import Path
 from pathvalidate import sanitize_filename
 
 REVIEW = "_review"
+UNKNOWN = "_unknown"
 ORIGINALS = "_originals"
 
 _FOLDER_BYTES = 100  # Leaves room for a file name in Windows' 260 characters

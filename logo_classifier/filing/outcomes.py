@@ -12,6 +12,7 @@ class Action(StrEnum):
     MOVED = "moved"
     DUPLICATE = "duplicate"
     WAITING = "waiting"
+    LEFT = "left"
     RESTORED = "restored"
     REMOVED = "removed"
     KEPT = "kept"

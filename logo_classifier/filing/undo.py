@@ -8,10 +8,11 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from logo_classifier.errors import UsageError
+from logo_classifier.errors import ModelError, UsageError
 from logo_classifier.filing import disk, names
 from logo_classifier.filing.journal import Journal, Step
 from logo_classifier.filing.outcomes import Action, Outcome, describe, outcome_of
+from logo_classifier.filing.taught import Taught
 
 
 class Run(NamedTuple):
@@ -29,18 +30,29 @@ def list_runs(out: str | Path) -> list[Run]:
 
 
 def undo(
-    out: str | Path, run: int | None = None, everything: bool = False, dry_run: bool = False
+    out: str | Path,
+    run: int | None = None,
+    everything: bool = False,
+    dry_run: bool = False,
+    model: Path | None = None,
 ) -> Iterator[Outcome]:
-    """Undo the last run, a chosen one or all, newest file first, as the outcomes are taken."""
+    """Undo the last run, a chosen one or all, newest file first, as the outcomes are taken.
+
+    What a correction taught is unlearned: by the model that learned it or, if that has been moved,
+    by `model`.
+    """
     journal = Journal(out, dry_run)
     runs = {step.run for step in journal.steps.values()}
     if run is not None and run not in runs:
         raise UsageError(f"{out} has no run {run} that is left to undo.")
     chosen = runs if everything else {run or max(runs, default=0)}
-    return undo_steps(journal, [n for n, step in journal.steps.items() if step.run in chosen])
+    numbers = [number for number, step in journal.steps.items() if step.run in chosen]
+    return undo_steps(journal, numbers, model)
 
 
-def undo_steps(journal: Journal, numbers: Collection[int]) -> Iterator[Outcome]:
+def undo_steps(
+    journal: Journal, numbers: Collection[int], model: Path | None = None
+) -> Iterator[Outcome]:
     """Undo single steps, such as one correction: `Outcome.step.number` names them."""
     imagined: set[Path] = set()
     for number in sorted(numbers, reverse=True):
@@ -49,14 +61,26 @@ def undo_steps(journal: Journal, numbers: Collection[int]) -> Iterator[Outcome]:
                 with journal.locked():
                     if number not in journal.steps:
                         continue
-                    outcome = _undo(journal, step, imagined)
-            except OSError as error:
-                message = f"It could not be undone: {describe(error)}"
+                    outcome = _undo(journal, step, imagined, model)
+            except (OSError, ModelError) as error:
+                cause = describe(error) if isinstance(error, OSError) else error
+                message = f"It could not be undone: {cause}"
                 outcome = outcome_of(journal.out, step, Action.FAILED, message)
             yield outcome
 
 
-def _undo(journal: Journal, step: Step, imagined: set[Path]) -> Outcome:
+def summary(tally: Counter[Action]) -> str:
+    labels = {
+        Action.RESTORED: "put back",
+        Action.REMOVED: "removed whose originals are in place",
+        Action.KEPT: "left alone",
+        Action.FAILED: "could not be undone",
+    }
+    parts = [f"{tally[action]:,} {label}" for action, label in labels.items() if tally[action]]
+    return f"Files: {', '.join(parts)}." if parts else "There is nothing to undo."
+
+
+def _undo(journal: Journal, step: Step, imagined: set[Path], model: Path | None) -> Outcome:
     """`imagined` are the files that a dry run would have restored by now."""
     out = journal.out
     copies = {out / copy.path: copy for copy in step.copies}
@@ -92,6 +116,9 @@ def _undo(journal: Journal, step: Step, imagined: set[Path]) -> Outcome:
         else:
             _restore(step, whole, staged, original)
     if not journal.dry_run:
+        for copy in step.copies:
+            if taught := Taught.noted_in(copy.note):
+                taught.unlearn(model)
         if staged.exists():
             staged.unlink()
         for path in present:

@@ -2,8 +2,11 @@ import pytest
 
 from logo_classifier.batch.workers import map_pages
 from logo_classifier.errors import UsageError
+from logo_classifier.filing.cabinet import Cabinet
+from logo_classifier.filing.sorting import Sorter
 from tests.batch import works
 from tests.batch.works import CRASH, plain, write_files
+from tests.filing.mail import BANK, FREIGHT, deliver, scan, stack
 
 distributed = pytest.importorskip("distributed")
 cluster = pytest.importorskip("logo_classifier.batch.cluster")
@@ -47,3 +50,11 @@ def test_plain_tcp_is_for_loopback_only():
     for address in ("scheduler.invalid:1", "tcp://192.0.2.1:1", "ws://localhost.invalid:1", ""):
         with pytest.raises(UsageError, match="tls://"):
             cluster.needs_tls(address)
+
+
+def test_sorting_on_a_cluster_files_as_this_machine_does(scheduler, sample_recognizer, tmp_path):
+    paths = deliver(tmp_path, a_jpg=scan("freight"), b_pdf=stack("PDF", "bank", "stranger"))
+    with cluster.ClusterPool(scheduler) as pool:
+        sorter = Sorter(Cabinet(tmp_path / "out"), pool, move=True, split=True)
+        records = list(sorter.sort(sample_recognizer, paths))
+    assert [record.destination.parent.name for record in records] == [FREIGHT, BANK, "_review"]

@@ -1,0 +1,198 @@
+"""The documents in an output folder, and a person's corrections to them."""
+
+import contextlib
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from logo_classifier.batch.parts import Pool
+from logo_classifier.errors import LogoClassifierError, UnreadableFileError
+from logo_classifier.filing import cuts, names
+from logo_classifier.filing.cabinet import Cabinet, Piece
+from logo_classifier.filing.cuts import Doubt, Letter
+from logo_classifier.filing.journal import Step
+from logo_classifier.filing.outcomes import Action, Outcome, describe
+from logo_classifier.filing.records import Record, note_of
+from logo_classifier.filing.sorting import pieces_of, read_files, records_of
+from logo_classifier.filing.taught import Taught
+from logo_classifier.model.editing import checked_name
+from logo_classifier.model.lessons import Lesson
+from logo_classifier.model.marks import Model
+from logo_classifier.model.store import ModelFile
+from logo_classifier.progress import Progress, unwatched
+from logo_classifier.recognizer import Recognizer
+from logo_classifier.results import Reason, Result, Status
+from logo_classifier.sources.folders import find_documents
+
+_FOR_A_PERSON = (Doubt.CUT, Doubt.UNSPLIT, Reason.BLANK)  # No teaching settles these.
+
+
+class Change(NamedTuple):
+    """The document at `old` is now these records."""
+
+    old: Path
+    records: list[Record]
+
+
+@dataclass(frozen=True)
+class Correction:
+    change: Change
+    message: str
+    model: Model | None  # the new model, if it has changed
+
+
+class Desk:
+    """Review of one output folder, for one thread at a time.
+
+    Each correction begins a run, which the documents that a recheck files then join.
+    """
+
+    def __init__(self, out: str | Path) -> None:
+        self.cabinet = Cabinet(out)
+        self.out = self.cabinet.out
+
+    def records(self) -> list[Record]:
+        """All that is filed, oldest first, and whatever else was put in the review folder."""
+        records = {}
+        for copy in self.cabinet.filed():
+            if "result" in copy.note and not copy.path.startswith(f"{names.ORIGINALS}/"):
+                path, step = self.out / copy.path, self.cabinet.journal.maker_of(copy.path)
+                action = Action.MOVED if step and step.source_removed else Action.COPIED
+                records[path] = Record.from_note(copy.note, action, path)
+        folder = self.out / names.REVIEW
+        for file in find_documents([folder]).documents if folder.is_dir() else ():
+            message = "It has not been read yet."
+            unread = Result(
+                file=file, status=Status.REJECTED, reason=Reason.UNKNOWN, message=message
+            )
+            records.setdefault(Path(file), Record(unread, Action.COPIED, Path(file)))
+        return list(records.values())
+
+    def correct(self, record: Record, sender: str, teach: ModelFile | None) -> Correction:
+        """File a document under the sender that a person named, and teach that model from it."""
+        sender, path = checked_name(sender), place_of(record)
+        made = self._maker(path)
+        earlier = Taught.noted_in(made[0].copies[made[1]].note) if made else None
+        if earlier:
+            earlier.unlearn()
+        taught, remark = _teach(teach, path, page_within(record), sender) if teach else (None, "")
+        result = replace(
+            record.result,
+            status=Status.ACCEPTED,
+            sender=sender,
+            reason=None,
+            message=f"Confirmed as {sender}.",
+        )
+        letter = Letter(record.pages or range(1, 2), result)
+        note = note_of(result, letter.pages) | {"taught": taught}
+        self.cabinet.run = None
+        try:
+            outcome = self._refile(path, [Piece(sender, note=note)])
+        except LogoClassifierError:
+            if taught:
+                taught.unlearn()
+            raise
+        source = earlier or taught
+        return Correction(
+            Change(path, records_of(outcome, [letter])),
+            f"Filed {path.name} under {sender}. {remark}".strip(),
+            ModelFile(Path(source.model)).load_or_empty() if source else None,
+        )
+
+    def recut(self, path: Path, letters: Sequence[Letter]) -> Change:
+        """File the letters of a document that is in the output folder. The whole is kept."""
+        self.cabinet.run = None
+        return Change(path, records_of(self._refile(path, pieces_of(letters)), letters))
+
+    def recheck(
+        self,
+        recognizer: Recognizer,
+        waiting: Sequence[Record],
+        pool: Pool,
+        progress: Progress = unwatched,
+        is_in_hand: Callable[[Path], bool] = lambda path: False,
+    ) -> Generator[Change, None, None]:
+        """Read waiting documents again, and file those that are now accepted. Nothing is taught.
+
+        One that a person has in hand only gets its new candidates.
+        """
+        waiting = [record for record in waiting if record.result.reason not in _FOR_A_PERSON]
+        paths = [str(place_of(record)) for record in waiting]
+        with contextlib.closing(read_files(recognizer, paths, pool, progress)) as files:
+            for record, readings in zip(waiting, files, strict=True):
+                if isinstance(readings, UnreadableFileError):
+                    continue
+                path, letter = place_of(record), _in_source(cuts.as_one(readings), record)
+                if letter.result.sender and not is_in_hand(path):
+                    outcome = self._refile(path, pieces_of([letter]))
+                    yield Change(path, records_of(outcome, [letter]))
+                    continue
+                result = letter.result
+                if result.sender:
+                    result = replace(result, status=Status.REJECTED, sender=None)
+                if result != record.result:
+                    self._note(path, Letter(letter.pages, result))
+                    yield Change(path, [replace(record, result=result, pages=letter.pages)])
+
+    def _refile(self, path: Path, pieces: Sequence[Piece]) -> Outcome:
+        try:
+            outcome = self.cabinet.refile(path, pieces)
+        except OSError as error:
+            raise LogoClassifierError(f"It could not be filed: {describe(error)}") from error
+        if outcome.step is None:
+            raise LogoClassifierError(f"{path.name}: {outcome.message}")
+        return outcome
+
+    def _maker(self, path: Path) -> tuple[Step, int] | None:
+        """The step that put a file there, and which of its copies it is."""
+        journal = self.cabinet.journal
+        journal.refresh()
+        name = journal.portable(path)
+        step = journal.maker_of(name)
+        return (step, [copy.path for copy in step.copies].index(name)) if step else None
+
+    def _note(self, path: Path, letter: Letter) -> None:
+        # Newer candidates are a convenience, and not worth stopping for.
+        with contextlib.suppress(OSError), self.cabinet.journal.locked():
+            if made := self._maker(path):
+                note = note_of(letter.result, letter.pages)
+                self.cabinet.journal.add("noted", step=made[0].number, copy=made[1], note=note)
+
+
+def is_waiting(record: Record) -> bool:
+    return record.is_filed and record.result.sender is None
+
+
+def place_of(record: Record) -> Path:
+    """Where the document is now."""
+    return record.destination or Path(record.result.file or "")
+
+
+def page_within(record: Record) -> int | None:
+    """The page that the result is about, counted within the filed document."""
+    return (
+        record.result.page - record.pages.start + 1 if record.result.page and record.pages else None
+    )
+
+
+def _in_source(letter: Letter, record: Record) -> Letter:
+    """A filed document's letter, with the name and page numbers of the file that it came from."""
+    shift = record.pages.start - 1 if record.pages else 0
+    page = (letter.result.page or 1) + shift
+    result = replace(letter.result, file=record.result.file, page=page)
+    return Letter(range(1 + shift, letter.pages.stop + shift), result)
+
+
+def _teach(file: ModelFile, path: Path, page: int | None, sender: str) -> tuple[Taught | None, str]:
+    """What was newly learned, and a sentence about it."""
+    before = file.load_or_empty().senders.get(sender)
+    known = {example.id for example in before.examples} if before else set()
+    _, (report,) = file.teach({sender: [Lesson(path, page=page)]}, confirmed=True)
+    if report.unused:
+        return None, f"Nothing was learned: {report.unused[0].message}"
+    if (example := report.used[0].example) in known:
+        return None, "This page had been learned before."
+    twins = " and ".join(report.twins)
+    remark = f"Its logo cannot be told from that of {twins}." if twins else "Its logo was learned."
+    return Taught(str(file.path.resolve()), sender, example), remark
