@@ -14,6 +14,7 @@ from logo_classifier.model.neurons import draft_mark
 from logo_classifier.model.specimens import cut_specimens
 from logo_classifier.model.standing import GRAPHIC, prominences
 from logo_classifier.vision import poses
+from logo_classifier.vision.align import view
 from logo_classifier.vision.survey import Survey
 
 _CANDIDATES = 14
@@ -72,6 +73,14 @@ def discover(
     return found + likely or (lone[:1] if first else [])
 
 
+def _is_barcode(page: Survey, box: np.ndarray) -> bool:
+    """Whether a region is mostly upright stripes, which look alike whoever printed them."""
+    seen = view(page.pyramid, page.to_gray @ poses.of_box(box), (24, 160))
+    across, down = np.abs(np.diff(seen, axis=1)), np.abs(np.diff(seen, axis=0))
+    stripes = np.count_nonzero(np.diff(np.median(seen, axis=0) > seen.mean()))
+    return bool(stripes > 30 and np.median(across.mean(axis=1)) > 3 * np.median(down.mean(axis=1)))
+
+
 def _alike(place: np.ndarray, other: np.ndarray) -> bool:
     """Whether a line has the size and the place of a letterhead, of which it may be a variant."""
     across, down = np.abs(place - other).reshape(2, 2).max(axis=0)
@@ -93,6 +102,8 @@ def _best_of(
         if (poses.overlaps(tried, box) > 0.85).any():
             continue
         tried = np.vstack([tried, box])
+        if _is_barcode(page, box):
+            continue
         sighting = Sighting({seed: poses.of_box(box)}, bool(prominence[region] < GRAPHIC))
         sighting.follow(pages, others)
         recurs = len(sighting.poses) - 1

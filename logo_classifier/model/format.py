@@ -13,6 +13,7 @@ from logo_classifier.model.marks import Example, Mark, Model, Sender, Settings, 
 from logo_classifier.networks.decision import Thresholds
 from logo_classifier.networks.grbf import Network
 from logo_classifier.networks.wrbf import Layer
+from logo_classifier.vision.likeness import Usual
 
 _SPECIMENS = "crops", "box", "parts", "places", "colored", "contrasts"
 _NEURONS = "centers", "weights", "bias"
@@ -36,7 +37,7 @@ def flatten(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
             | put(mark, _VIEWS),
             "order": mark.neurons.order,
             "typeset": mark.specimens.typeset,
-            "flaw": mark.flaw,
+            "usual": mark.usual._asdict(),
             "examples": mark.examples,
             "drawn": mark.drawn,
             "curve": mark.curve,
@@ -85,7 +86,7 @@ def restore(catalog: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Mod
             Specimens(**take(entry["shapes"], _SPECIMENS), typeset=entry["typeset"]),
             Layer(**take(entry["shapes"], _NEURONS), order=entry["order"]),
             **take(entry["shapes"], _VIEWS),
-            flaw=entry["flaw"],
+            usual=Usual(**entry["usual"]),
             examples=tuple(entry["examples"]),
             drawn=entry["drawn"],
             curve=tuple(entry["curve"]),

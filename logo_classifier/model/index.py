@@ -71,19 +71,22 @@ class Index:
         """Which regions the network takes for marks, the likeliest first."""
         boxes = page.regions.boxes
         sides = np.log((boxes[:, 2:] - boxes[:, :2]) / page.per_mm)
-        shapes = np.outer(sides[:, 0] - sides[:, 1], (1, -1, 1, -1)).ravel()
+        turns = np.array(page.possible_turns)
+        shapes = np.outer(sides[:, 0] - sides[:, 1], (-1.0) ** turns).ravel()
         # A sheet that curls away from a camera is foreshortened.
         tolerance = _SHAPE_TOLERANCE * (1.7 if page.photographed else 1)
         rows, ranks = _shortlist(
             windows.sketch(page.patterns),
             np.searchsorted(self._shapes, shapes - tolerance),
             np.searchsorted(self._shapes, shapes + tolerance),
-            np.repeat(sides.mean(axis=1), 4),
+            np.repeat(sides.mean(axis=1), len(turns)),
             self._sketches,
             self._sizes,
             self._bilevel & (not page.bilevel),
         )
-        return self._ranked(page, page.patterns, rows, self._by_shape[ranks], boxes[rows // 4], rows % 4)
+        regions, turned = np.divmod(rows, len(turns))
+        neurons = self._by_shape[ranks]
+        return self._ranked(page, page.patterns, rows, neurons, boxes[regions], turns[turned])
 
     def guesses_at_home(self, page: Survey, crowded: np.ndarray) -> list[Guess]:
         """Guesses near where marks were taught, for one that is joined to other ink.

@@ -13,7 +13,7 @@ from logo_classifier.networks.decision import Thresholds
 from logo_classifier.networks.grbf import Network
 from logo_classifier.networks.wrbf import Layer
 from logo_classifier.vision import distortions, light, poses, windows
-from logo_classifier.vision.likeness import SecondLook
+from logo_classifier.vision.likeness import SecondLook, Usual
 from logo_classifier.vision.template import Template
 
 AS_PRINTED = 0
@@ -67,13 +67,23 @@ class Specimens:
     def at(self, level: int) -> list[np.ndarray]:
         if level == AS_PRINTED:
             return list(self.crops)
-        return [distortions.thresholded(crop, level) for crop in self.crops[:2]]
+        return [distortions.thresholded(self.crops[0], level + off) for off in (-8, 8)]
 
     @property
     def home(self) -> np.ndarray:
         """Its usual box on the page, in mm, or NaN if it was only seen as a logo file."""
         known = self.places[~np.isnan(self.places[:, 0])]
         return known.mean(axis=0) if len(known) else self.places[0]
+
+    def resized(self, area: float) -> float:
+        """The log of the scale between `area`, in square mm, and the nearest specimen's."""
+        return float(np.nan_to_num(np.abs(np.log(poses.areas(self.places) / area)).min())) / 2
+
+    @cached_property
+    def vivid(self) -> bool:
+        """Whether the mark itself has color, not just its page."""
+        ink = 255 - self.color_levels.reshape(-1, 3)
+        return bool(len(ink) and np.ptp(ink, axis=1).sum() > 0.3 * ink.max(axis=1).sum())
 
     def in_crop(self, views: np.ndarray) -> np.ndarray:
         """Boxes in the mark's unit square, as boxes in its crops."""
@@ -104,7 +114,7 @@ class Mark:
     neurons: Layer
     views: np.ndarray  # (neurons, 4): the box that each neuron looks at, in the mark's unit square
     levels: np.ndarray  # (neurons,): `AS_PRINTED`, or the threshold that each neuron expects
-    flaw: float = 0.0  # the largest local difference that was usual among its specimens
+    usual: Usual = field(default_factory=Usual)
     examples: tuple[str, ...] = ()  # ids of all examples that show it; those of the crops first
     drawn: bool = False  # the user said where it is
     curve: tuple[

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from statistics import median
 
 import cv2
 import numpy as np
@@ -12,13 +13,14 @@ from logo_classifier.model.marks import AS_PRINTED, Mark, Settings, Specimens
 from logo_classifier.networks import wrbf
 from logo_classifier.networks.grbf import Network
 from logo_classifier.vision import distortions, light, poses, windows
-from logo_classifier.vision.likeness import SecondLook
+from logo_classifier.vision.likeness import SecondLook, Usual
 
 _SPREAD = wrbf.Spread.uniform(windows.INPUTS)
 # A pattern this many standard deviations off its center in every input gets an output of 0.5.
 _TOLERANCE = 1.0
 _LEVELS = (100, 130, 160, 190, 215)
 _SHIFTS = 3
+_UNKNOWN = Usual(0.13, 5.0)  # pages from one folder get the benefit of the doubt
 
 
 def train_mark(specimens: Specimens, settings: Settings) -> Mark:
@@ -43,7 +45,7 @@ def train_mark(specimens: Specimens, settings: Settings) -> Mark:
         wrbf.Layer.stack(layers),
         np.array(views),
         np.array(levels),
-        flaw=_usual_flaw(specimens),
+        usual=_usual(specimens),
         curve=tuple(curve.tolist()),
         detector=detector,
     )
@@ -56,7 +58,7 @@ def draft_mark(specimens: Specimens) -> Mark:
     centers = windows.standardize(windows.sample(integral, specimens.in_crop(views))[:, 0])
     weights = np.full_like(centers, np.log(2) / (windows.INPUTS * _TOLERANCE**2))
     layer = wrbf.Layer(centers, weights, np.zeros(len(views), np.float32))
-    return Mark(specimens, layer, views, np.full(len(views), AS_PRINTED), flaw=np.inf)
+    return Mark(specimens, layer, views, np.full(len(views), AS_PRINTED), usual=_UNKNOWN)
 
 
 def patterns_by_view(specimens: Specimens) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
@@ -137,10 +139,12 @@ def _edges(gray: np.ndarray) -> np.ndarray:
     return cv2.Laplacian(smooth, -1).ravel() / max(255 - int(gray.min()), 1)
 
 
-def _usual_flaw(specimens: Specimens) -> float:
-    """How much a specimen differs from the others at its worst spot."""
+def _usual(specimens: Specimens) -> Usual:
+    """How the typical specimen compares with the rest."""
     looks = specimens.template().looks
     if len(looks) < 2:
-        return 0.0
-    flaws = [SecondLook(np.delete(looks, k, 0)).compare(looks[k]).flaw for k in range(len(looks))]
-    return float(min(np.median(flaws), 10))
+        return Usual()
+    # A few suffice, since only their median counts.
+    found = [SecondLook(np.delete(looks, k, 0)).compare(looks[k]) for k in range(len(looks))[:3]]
+    agreement, flaw = median(f.agreement for f in found), median(f.flaw for f in found)
+    return Usual(1 - agreement, min(flaw, 2.0))

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from logo_classifier.model.index import Index
+from logo_classifier.model.judging import Match
 from logo_classifier.model.marks import Model
-from logo_classifier.model.matching import Match, find_matches
+from logo_classifier.model.matching import find_matches
 from logo_classifier.model.standing import LETTERHEAD, could_be_logos, standings
 from logo_classifier.networks.decision import Thresholds, accept
 from logo_classifier.results import Candidate, Reason
@@ -110,13 +111,11 @@ class Judge:
     def _is_letterhead(self, match: Match, page: Survey, matches: Sequence[Match]) -> bool:
         specimens = self.marks[match.mark].specimens
         place, turns = page.place_of(match.pose), poses.turns_of(match.pose)
-        if turns and page.surely_upright and not specimens.typeset:
-            return False
         moved = np.abs(specimens.places - place).max(axis=1)
         resized = np.abs(np.log(poses.areas(specimens.places) / poses.areas(place)))
         if ((moved < _HOME_MM) & (resized < 0.5)).any():
             return True
-        if turns and (page.surely_upright or place[1] > _HEAD_MM):
+        if turns and place[1] > _HEAD_MM:
             return False
         owner = self.owners[match.mark]
         own = [m for m in matches if self.owners[m.mark] == owner and m.likeness.agreement > 0.5]

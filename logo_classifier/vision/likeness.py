@@ -10,6 +10,8 @@ import numpy as np
 from logo_classifier.vision.template import MARGIN
 
 _TILES = 16
+_CORNER = 0.006  # the response to a faint or blunt corner
+_INTRICATE = 25
 _RIM = MARGIN - 2  # neighbors of the mark show in the outermost pixels
 _MOST_BEND = 2.0  # pixels
 
@@ -19,6 +21,13 @@ class Likeness(NamedTuple):
     flaw: float  # the strongest local difference, relative to the mark's own detail
     noise: float  # the same for a typical spot
     contrast: float  # of the patch, relative to the examples
+
+
+class Usual(NamedTuple):
+    """How far a mark's own examples fall short of each other."""
+
+    shortfall: float = 0.0  # 1 - agreement
+    flaw: float = 0.0
 
 
 class SecondLook:
@@ -41,8 +50,9 @@ class SecondLook:
         self._basis = np.array([self._detail(variant).ravel() for variant in variants])
         gram = self._basis @ self._basis.T
         self._power = float(gram[0, 0]) + 1e-3
-        depth = max(float(np.ptp(blurred)), 1)
-        self.intricacy = math.sqrt(self._power / self._basis.shape[1]) / depth
+        self._printed = self._tiles(np.square(self._basis[0]).reshape(typical[self._inner].shape))
+        self._printed = (self._printed > 0.08 * self._printed.mean()).ravel()
+        self.intricacy = _intricacy(looks[0][self._inner])
         # The ridge draws a blend toward the typical look.
         ridge = np.diag([1e-4] + [0.003] * (len(gram) - 1)) * self._power
         self._blend = np.linalg.inv(gram + ridge).astype(np.float32)
@@ -96,8 +106,16 @@ class SecondLook:
         rim = foreign.copy()
         rim[1:-1, 1:-1] = 0
         reaches_in = np.bincount(labels[rim > 0], minlength=count) > 0
-        covered = cv2.dilate(foreign & reaches_in[labels], np.ones((5, 5), np.uint8)) > 0
-        return np.where(covered, np.maximum(clean, seen), seen), float(covered[self._inner].mean())
+        foreign &= reaches_in[labels]
+        wide = np.ones((5, 5), np.uint8)
+        # Beside a simple shape, broad ink is more likely the rest of somebody else's logo.
+        broad = cv2.morphologyEx(foreign, cv2.MORPH_OPEN, wide).sum() > 0.2 * foreign.sum()
+        if broad and self.intricacy < _INTRICATE:
+            return seen, 0.0
+        covered = cv2.dilate(foreign, wide) > 0
+        detail_lost = np.square(self._basis[0][covered[self._inner].ravel()]).sum() / self._power
+        share = max(float(covered[self._inner].mean()), float(detail_lost))
+        return np.where(covered, np.maximum(clean, seen), seen), share
 
     def _detail(self, picture: np.ndarray) -> np.ndarray:
         inner = picture[self._inner]
@@ -117,10 +135,10 @@ class SecondLook:
         power = expected * expected
         own, other = self._tiles(power).ravel(), self._tiles(detail * detail).ravel()
         level = float(own.mean()) + 1e-6
-        printed = np.maximum(own, other) > 0.15 * level
+        printed = self._printed | (other > 0.15 * level)
         if contrast <= 0 or not printed.any():
             return Likeness(0.0, math.inf, math.inf, 0.0)
-        floor = 0.05 * level
+        floor = 0.03 * level
         tiles = self._tiles(expected * detail).ravel() / np.sqrt(
             np.maximum(own, floor) * np.maximum(other, floor)
         )
@@ -130,6 +148,14 @@ class SecondLook:
         typical = errors[local > 0.3 * level]
         noise = np.partition(typical, len(typical) // 2)[len(typical) // 2]
         return Likeness(float(worst.mean()), float(errors.max()), float(noise), contrast)
+
+
+def _intricacy(picture: np.ndarray) -> float:
+    """About how many corners and stroke ends a mark has: none for a disk, dozens for a word."""
+    smooth = cv2.GaussianBlur(picture, (3, 3), 0.6)
+    bends = cv2.cornerMinEigenVal(smooth / max(float(np.ptp(smooth)), 1), 3)
+    peaks = bends[bends == cv2.dilate(bends, np.ones((5, 5), np.uint8))]
+    return float(np.clip(peaks / _CORNER - 0.5, 0, 1).sum())
 
 
 def _steady_part(details: list[np.ndarray]) -> np.ndarray | None:

@@ -53,7 +53,9 @@ def upside_down(lines: np.ndarray, darkness: np.ndarray, per_mm: float) -> float
 
     margins = (flush(lines[:, 2]) - flush(lines[:, 0])) / np.sqrt(len(lines))
     leans = _leans(lines, darkness)
-    return float(margins - np.clip(leans.sum() / np.sqrt(np.square(leans).sum() + 1e-9), -4, 4))
+    lean = -np.clip(leans.sum() / np.sqrt(np.square(leans).sum() + 1e-9), -4, 4)
+    # Scripts that run from right to left, and columns of figures, are flush right too.
+    return float(lean + min(margins, max(2 * lean, 0)))
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})

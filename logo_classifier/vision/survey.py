@@ -31,7 +31,7 @@ class Survey:
     regions: Regions
     outline: np.ndarray | None  # the page's corners in the picture
     turns: int  # the quarter turns that made it upright
-    surely_upright: bool
+    possible_turns: tuple[int, ...]  # in which a logo may lie, as far as the print leaves doubt
     text_lines: int
     contrast: float  # how dark its strongest print is, 0 to 1
     cast: float
@@ -58,8 +58,8 @@ class Survey:
 
     @cached_property
     def patterns(self) -> np.ndarray:
-        """The 384 inputs of each region in each quarter turn: (regions * 4, 384)."""
-        levels = windows.sample(self.integral, self.regions.boxes, turns=4)
+        """The 384 inputs of each region in each possible turn: (regions * turns, 384)."""
+        levels = windows.sample(self.integral, self.regions.boxes, self.possible_turns)
         return windows.standardize(levels.reshape(-1, windows.INPUTS))
 
     def place_of(self, pose: np.ndarray) -> np.ndarray:
@@ -129,6 +129,7 @@ def survey(picture: np.ndarray, *, as_is: bool = False, normalize: bool = True) 
     bold = layout.bold_regions(colors, darkness, per_mm)
     lines = layout.text_lines(printed, per_mm)
     inverted = orientation.upside_down(lines, darkness, per_mm)
+    doubts = (1, 2, 3) if len(lines) < 8 else (2,) if abs(inverted) < 3.5 else ()
     blank = layout.is_blank(printed, mask.shape, per_mm)
     height, width = mask.shape
     # A scanner is mostly fed the right way up; a sheet on a desk lies any way.
@@ -146,7 +147,7 @@ def survey(picture: np.ndarray, *, as_is: bool = False, normalize: bool = True) 
         regions=Regions.join([layout.most_promising(printed, darkness, per_mm), bold]),
         outline=outline,
         turns=turns,
-        surely_upright=abs(inverted) > 3.5,
+        possible_turns=tuple(sorted({0, -turns % 4, *doubts})),
         text_lines=len(lines),
         contrast=contrast / 255,
         cast=cells.cast,
@@ -168,7 +169,7 @@ def close_up(crop: np.ndarray, boxes: np.ndarray, per_mm: float, contrast: float
         regions=Regions(boxes, ones, ones, ones),
         outline=None,
         turns=0,
-        surely_upright=True,
+        possible_turns=(0, 1, 2, 3),
         text_lines=0,
         contrast=contrast,
         cast=0.0,

@@ -57,11 +57,15 @@ class Template:
             if not correlation > least:
                 return None
         pose = page.from_gray @ pose @ self._unframe
-        width, height = poses.size(pose)
-        stretch = width / height / self._aspect
-        shear = abs(pose[:2, 0] @ pose[:2, 1]) / (width * height)
-        slack = 1.6 if page.photographed else 1
-        return pose if max(abs(math.log(stretch)), shear) < _MOST_STRAIN * slack else None
+        return pose if self.strain(pose) < _MOST_STRAIN * (1.6 if page.photographed else 1) else None
+
+    def strain(self, pose: np.ndarray) -> float:
+        """How far a pose deforms the mark: its log stretch or its shear, whichever is more."""
+        width, height = poses.size(pose).tolist()
+        shear = abs(float(pose[:2, 0] @ pose[:2, 1])) / (width * height)
+        # The few pixels across a line of type measure its height only roughly.
+        precision = min(1, (min(self.shape) - 2 * MARGIN) / 30)
+        return max(abs(math.log(width / height / self._aspect)), shear) * precision
 
     def seen(self, page: Survey, pose: np.ndarray) -> np.ndarray:
         """What the page shows at the mark's `pose`, pixel for pixel like `looks`."""

@@ -36,13 +36,13 @@ def integral_of(picture: np.ndarray) -> np.ndarray:
     return np.atleast_3d(cv2.integral(picture, sdepth=cv2.CV_32S))
 
 
-def sample(integral: np.ndarray, boxes: np.ndarray, turns: int = 1) -> np.ndarray:
-    """Mean levels, 0 to 255, for each box in its first `turns` quarter turns: (boxes, turns, 384).
+def sample(integral: np.ndarray, boxes: np.ndarray, turns: tuple[int, ...] = (0,)) -> np.ndarray:
+    """Mean levels, 0 to 255, for each box in these quarter turns: (boxes, turns, 384).
 
     What lies outside the picture is cut off the box.
     """
-    levels = np.empty((len(boxes), turns, INPUTS), np.float32)
-    _sample(integral, np.ascontiguousarray(boxes, np.float64), _CELLS, levels)
+    levels = np.empty((len(boxes), len(turns), INPUTS), np.float32)
+    _sample(integral, np.ascontiguousarray(boxes, np.float64), _CELLS[list(turns)], levels)
     return levels
 
 

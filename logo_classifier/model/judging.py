@@ -1,0 +1,126 @@
+"""The network's second score and the second look, for a mark that has been aligned."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from logo_classifier.model import limits
+from logo_classifier.model.index import Guess
+from logo_classifier.model.marks import AS_PRINTED, Mark, Specimens
+from logo_classifier.vision import poses, windows
+from logo_classifier.vision.likeness import Likeness
+from logo_classifier.vision.survey import Survey
+
+_CLEAR = 3.0  # a margin past which more work would change nothing
+_HOPELESS = 0.3  # an agreement that bending cannot mend
+_MOST_COVERED = 0.4
+_MOST_COLOR = 0.2
+_FAINT = 0.55
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """A mark that was aligned with something on the page. It need not be a good match."""
+
+    mark: int
+    level: int
+    pose: np.ndarray
+    box: np.ndarray
+    levels: np.ndarray  # the 384 inputs there, before they are standardized
+    output: float  # the network's
+    likeness: Likeness
+    covered: float  # the share that was left out because ink from outside lies on it
+    confidence: float  # the second look's, 0 to 1
+
+    @property
+    def score(self) -> float:
+        """Both the network and the second look have to agree."""
+        return min(self.output, self.confidence)
+
+
+class _Look(NamedTuple):
+    margin: float
+    likeness: Likeness
+    covered: float = 0.0
+
+
+def judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
+    specimens = mark.specimens
+    levels = page.levels_at(pose)
+    output = float(mark.outputs(windows.standardize(levels[np.newaxis]), guess.level)[0])
+    seen = specimens.template(guess.level).seen(page, pose)
+    compares_color = page.colored and bool(specimens.colored.any())
+    circumstances = limits.Circumstances(
+        resized=specimens.resized(float(poses.size(pose).prod()) / page.per_mm**2),
+        strained=specimens.template().strain(pose),
+        turned=guess.turns != 0,
+        thresholded=guess.level != AS_PRINTED,
+        photographed=page.photographed,
+        color_agrees=compares_color and specimens.vivid,
+    )
+    look = _look(mark, guess.level, seen, circumstances, output)
+    if page.bilevel and look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
+        level = _threshold_of(specimens, seen)
+        if level not in (None, guess.level):
+            other = _look(mark, level, seen, circumstances._replace(thresholded=True), output)
+            look = max(look, other)
+
+    margin = look.margin
+    if compares_color and margin > -_CLEAR:
+        color = min(color_difference(levels, own, look.covered) for own in specimens.color_levels)
+        margin = min(margin, (_MOST_COLOR + page.cast - color) / 0.02)
+    if margin > -_CLEAR and look.likeness.contrast < _FAINT * (1 - page.cast):
+        # Faint print that is also its own mirror image may be showing through from the back.
+        mirrored = specimens.second_look(guess.level).compare_bent(seen[:, ::-1].copy())
+        margin = min(margin, (look.likeness.agreement - mirrored.agreement - 0.2) / 0.04)
+    return Match(
+        guess.mark,
+        guess.level,
+        pose,
+        poses.bounds(pose),
+        levels,
+        output,
+        look.likeness,
+        look.covered,
+        limits.confidence(margin),
+    )
+
+
+def color_difference(seen: np.ndarray, taught: np.ndarray, covered: float = 0.0) -> float:
+    """How far apart the hues of two aligned sets of levels are, relative to their ink.
+
+    The cells that differ most are left out, as far as the mark is `covered` by other ink.
+    """
+    first, second = 255 - seen.reshape(-1, 3), 255 - taught.reshape(-1, 3)
+    first, second = first / (np.linalg.norm(first) + 1e-6), second / (np.linalg.norm(second) + 1e-6)
+    cells = np.sort((first - second).var(axis=1))
+    return math.sqrt(3 * cells[: round(len(cells) * (1 - min(covered, 0.25)))].sum())
+
+
+def _look(
+    mark: Mark, level: int, seen: np.ndarray, circumstances: limits.Circumstances, output: float
+) -> _Look:
+    """The patch as it lies; then, while in doubt, bent to fit, and rid of stamps and strokes."""
+    second = mark.specimens.second_look(level)
+
+    def weigh(likeness: Likeness, covered: float = 0.0) -> _Look:
+        margin = limits.margin(likeness, second.intricacy, mark.usual, circumstances, covered)
+        return _Look(margin, likeness, covered)
+
+    look = weigh(second.compare(seen))
+    if look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
+        look = weigh(second.compare_bent(seen))
+    if look.margin < _CLEAR and output > 0.6 and circumstances.resized < 0.4:
+        cleaned, covered = second.uncovered(seen)
+        if 0 < covered < _MOST_COVERED:
+            look = max(look, weigh(second.compare_bent(cleaned), covered))
+    return look
+
+
+def _threshold_of(specimens: Specimens, seen: np.ndarray) -> int | None:
+    """The threshold that would leave as much ink of the mark as a black-and-white patch has."""
+    taught = specimens.template().looks[0]
+    level = int(round(float(np.quantile(taught, np.mean(seen < 128))), -1))
+    return level if 80 <= level <= 220 else None

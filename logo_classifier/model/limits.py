@@ -1,0 +1,72 @@
+"""How closely a page has to show a mark: the second look's limits.
+
+A crest or a name is proved by a rough likeness. A ring or a single letter is also part of many
+other logos, so it has to be nearly exact, and more so wherever the match was given some freedom.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from logo_classifier.vision.likeness import Likeness, Usual
+
+# By a mark's intricacy: how far agreement may fall short of 1, and the largest flaw ever allowed.
+_INTRICACIES = (8.0, 25.0, 50.0)
+_SHORTFALLS = (0.09, 0.22, 0.38)
+_MOST_FLAWS = (0.9, 3.0, 12.0)
+_LEAST_FLAW = 0.3
+_LEAST_FLAW_COVERED = 0.8
+
+
+class Circumstances(NamedTuple):
+    """What makes a match more or less to be expected, apart from its likeness."""
+
+    resized: float  # log of its size against the nearest example's
+    strained: float  # its log stretch or its shear
+    turned: bool  # against the page's print
+    thresholded: bool  # compared as a black-and-white scan would show it
+    photographed: bool
+    color_agrees: bool  # both sides show color, and it is the same
+
+    @property
+    def leeway(self) -> float:
+        leeway = 0.7 if self.turned else 1.0
+        leeway *= 0.8 if self.thresholded else 1.0
+        leeway *= 1.3 if self.color_agrees else 1.0
+        if self.photographed:
+            return leeway * 1.4 * _falling(self.resized, 0.4, 0.9)
+        return leeway * _falling(self.resized, 0.15, 0.7) * _falling(self.strained, 0.08, 0.35)
+
+
+def margin(
+    likeness: Likeness,
+    intricacy: float,
+    usual: Usual,
+    circumstances: Circumstances,
+    covered: float = 0.0,
+) -> float:
+    """How far a likeness is within the limits, as the logit of a confidence."""
+    if not likeness.agreement > 0:
+        return -math.inf
+    # What lay under other ink agrees by construction, so the rest has to agree all the better.
+    leeway = circumstances.leeway * (0.7 - covered if covered else 1)
+    shortfall = max(float(np.interp(intricacy, _INTRICACIES, _SHORTFALLS)), 2.5 * usual.shortfall)
+    shortfall = min(leeway * shortfall, _SHORTFALLS[-1])
+    # One bad spot on a clean print is a different logo. On a rough one, it is more of the same.
+    flaw = max(_LEAST_FLAW_COVERED if covered else _LEAST_FLAW, 60 * likeness.noise)
+    flaw = min(flaw, circumstances.leeway * float(np.interp(intricacy, _INTRICACIES, _MOST_FLAWS)))
+    flaw = max(flaw, 5 * usual.flaw)
+    return min(
+        math.log(shortfall / (1.001 - likeness.agreement)) / 0.13,
+        math.log(flaw / (likeness.flaw + 1e-6)) / 0.2,
+    )
+
+
+def confidence(margin: float) -> float:
+    return 0.5 + 0.5 * math.tanh(margin / 2)
+
+
+def _falling(value: float, start: float, end: float) -> float:
+    """1 up to `start`, then down to 0.3 at `end`."""
+    return 1 - 0.7 * min(max((value - start) / (end - start), 0), 1)
