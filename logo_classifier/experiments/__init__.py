@@ -1,0 +1,1 @@
+"""Measuring a model: its rejections and errors, and how they change with the conditions."""
