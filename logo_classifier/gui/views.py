@@ -18,4 +18,5 @@ class View(NamedTuple):
 VIEWS = [
     View("Camera", "camera", "logo_classifier.gui.camera.view:CameraView"),
     View("Senders", "senders", "logo_classifier.gui.senders.view:SendersView"),
+    View("Analysis", "analysis", "logo_classifier.gui.analysis.view:AnalysisView"),
 ]
