@@ -15,7 +15,6 @@ from logo_classifier.results import Reason, Result, Status
 from logo_classifier.sources.documents import read_pages
 from logo_classifier.sources.page import Page
 from logo_classifier.vision import poses, windows
-from logo_classifier.vision.survey import survey
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +73,7 @@ class Recognizer:
         return replace(found, result=replace(found.result, file=page.file, page=page.number))
 
     def _inspect(self, picture: np.ndarray, width: int, height: int) -> Inspection:
-        page = survey(picture)
-        verdict = self._judge.verdict(page)
+        page, verdict = self._judge.examine(picture)
         reason = verdict.rejection(self.thresholds)
         match = verdict.match if reason not in (Reason.BLANK, Reason.UNKNOWN) else None
         result = Result(

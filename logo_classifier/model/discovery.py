@@ -83,8 +83,9 @@ def _is_barcode(page: Survey, box: np.ndarray) -> bool:
 
 def _alike(place: np.ndarray, other: np.ndarray) -> bool:
     """Whether a line has the size and the place of a letterhead, of which it may be a variant."""
-    across, down = np.abs(place - other).reshape(2, 2).max(axis=0)
-    return bool(across < 0.15 * (other[2] - other[0]) and down < 10)
+    sides, usual = place[2:] - place[:2], other[2:] - other[:2]
+    near = (np.abs(place[:2] - other[:2]) < 25).all()
+    return bool(near and (np.abs(np.log(sides / usual)) < (0.2, 0.4)).all())
 
 
 def _best_of(
@@ -110,7 +111,9 @@ def _best_of(
         value = rank[region]
         if recurs:
             # A region that takes in a date or a branch's number recurs too, but with flaws.
-            value += _RECURS + _SHARE * recurs / len(others) - _FLAW * min(median(sighting.flaws), 4)
+            value += (
+                _RECURS + _SHARE * recurs / len(others) - _FLAW * min(median(sighting.flaws), 4)
+            )
         if value > best_value:
             best, best_value = sighting, value
     return best

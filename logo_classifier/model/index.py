@@ -101,7 +101,9 @@ class Index:
         if not len(marks):
             return []
         gray = light.gray_of(page.colors)
-        found = windows.slide(gray, places[marks], self._whole_sketches[marks], _DRIFT_MM * page.per_mm)
+        found = windows.slide(
+            gray, places[marks], self._whole_sketches[marks], _DRIFT_MM * page.per_mm
+        )
         best = np.argsort(-found[:, 4], kind="stable")[:_MOST_AT_HOME]
         best = best[found[best, 4] > 0.55]
         boxes, rows = found[best, :4], np.arange(len(best))

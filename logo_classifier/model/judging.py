@@ -17,7 +17,7 @@ _CLEAR = 3.0  # a margin past which more work would change nothing
 _HOPELESS = 0.3  # an agreement that bending cannot mend
 _MOST_COVERED = 0.4
 _MOST_COLOR = 0.2
-_FAINT = 0.55
+_FAINT = 0.5
 
 
 @dataclass(frozen=True, eq=False)

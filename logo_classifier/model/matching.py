@@ -18,7 +18,9 @@ _CROWDED = 5
 _TILTS = (-22, 22, -40, 40)  # degrees
 
 
-def find_matches(index: Index, page: Survey, tries: int = _TRIES) -> tuple[list[Match], list[Guess]]:
+def find_matches(
+    index: Index, page: Survey, tries: int = _TRIES
+) -> tuple[list[Match], list[Guess]]:
     """The guesses that could be aligned, the best first, and all the guesses."""
     search = _Search(index, page)
     guesses = index.guesses(page)
@@ -59,7 +61,10 @@ class _Search:
         start = self._index.pose(guess)
         start = poses.tilted(start, tilt) if tilt else start
         before = self._tried.setdefault((guess.mark, guess.level), [])
-        if before and np.abs(before - start).max(axis=(1, 2)).min() < 0.5 + 0.05 * poses.size(start).min():
+        if (
+            before
+            and np.abs(before - start).max(axis=(1, 2)).min() < 0.5 + 0.05 * poses.size(start).min()
+        ):
             return False
         mark = self._index.marks[guess.mark]
         pose = mark.specimens.template(guess.level).locate(self._page, start)

@@ -20,10 +20,11 @@ def prominences(page: Survey) -> np.ndarray:
     width, height = page.size_mm
     lines = np.maximum(1, (bottom - top) / (1.5 * regions.glyph))
     mass = regions.mass / max(page.contrast, 0.3) / lines
-    size = np.log2(np.clip(regions.glyph, 2, 9) / 2) + 0.6 * np.log2(np.clip(mass, 1, 400) / 8)
+    size = np.log2(np.clip(regions.glyph, 2, 11) / 2) + 0.6 * np.log2(np.clip(mass, 1, 400) / 8)
     on_edge = (left < 1.5) | (top < 1) | (right > width - 1.5) | (bottom > height - 1.5)
     slim = right - left < 0.2 * (bottom - top)
-    return size - 2 * (1 - regions.core) - 2.5 * on_edge - 2 * slim
+    sparse = np.clip(np.log2(0.16 * (right - left) * (bottom - top) / (mass * lines + 1e-6)), 0, 2)
+    return size - 0.6 * sparse - 2 * (1 - regions.core) - 2.5 * on_edge - 2 * slim
 
 
 def could_be_logos(page: Survey) -> np.ndarray:

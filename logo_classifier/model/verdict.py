@@ -13,7 +13,7 @@ from logo_classifier.model.standing import LETTERHEAD, could_be_logos, standings
 from logo_classifier.networks.decision import Thresholds, accept
 from logo_classifier.results import Candidate, Reason
 from logo_classifier.vision import poses
-from logo_classifier.vision.survey import Survey
+from logo_classifier.vision.survey import Survey, survey
 
 _HEAD_MM = 70.0
 _HOME_MM = 15.0
@@ -65,6 +65,19 @@ class Judge:
             if (owner := self.owners[guess.mark]) is not None:
                 outputs[owner] = max(outputs.get(owner, 0), guess.output)
         return [match for match in matches if not self._outdone(match, matches)], outputs
+
+    def examine(self, picture: np.ndarray) -> tuple[Survey, Verdict]:
+        """The page in a picture, and the verdict on it."""
+        page = survey(picture)
+        verdict = self.verdict(page)
+        short, long = sorted(page.size_mm)
+        found = verdict.subordinate or (verdict.match and verdict.match.score > _FOUND)
+        # An outline that is not a sheet's may follow a fold, and leave out the letterhead.
+        if page.outline is not None and not found and not 1.24 < long / short < 1.5:
+            whole = survey(picture, whole=True)
+            if (second := self.verdict(whole)).match and second.match.score > _FOUND:
+                return whole, second
+        return page, verdict
 
     def verdict(self, page: Survey) -> Verdict:
         if page.blank:
@@ -131,7 +144,9 @@ class Judge:
         if place[1] < _HEAD_MM:
             # Away from home, it yields to an unknown logo that stands as well as it does.
             itself = standings(page, turns)[poses.overlaps(page.regions.boxes, match.box) > 0.5]
-            bar = max(itself.max(initial=LETTERHEAD) - (0.5 if page.photographed else 1.5), LETTERHEAD + 1)
+            bar = max(
+                itself.max(initial=LETTERHEAD) - (0.5 if page.photographed else 1.0), LETTERHEAD + 1
+            )
             return not (graphic & (standing > bar) & (tops < place[3])).any()
         known_above = any(
             self.owners[other.mark] and page.place_of(other.pose)[1] < _HEAD_MM for other in others

@@ -13,6 +13,19 @@ _MOST_REGIONS = 100
 _MOST_BOLD = 24
 _PALEST_FILL = 24
 _VIVID = 70
+_TYPE_MM = 3.6
+
+
+def true_scale(blots: np.ndarray, shape: tuple[int, ...], per_mm: float) -> float:
+    """The cells to the millimeter, corrected where large type shows that the page is a till slip."""
+    heights = np.sort(blots[:, 3] - blots[:, 1]) / per_mm
+    heights = heights[heights > 1.6]
+    if len(heights) < 30:
+        return per_mm
+    usual = heights[len(heights) // 2]
+    even = np.count_nonzero((heights > 0.7 * usual) & (heights < 1.35 * usual)) > len(heights) / 2
+    least = _TYPE_MM * (1.0 if max(shape) > 1.6 * min(shape) else 1.5)
+    return per_mm * min(usual / _TYPE_MM, 3) if even and usual > least else per_mm
 
 
 def bold_regions(colors: np.ndarray, darkness: np.ndarray, per_mm: float) -> Regions:
@@ -41,7 +54,9 @@ def most_promising(regions: Regions, darkness: np.ndarray, per_mm: float) -> Reg
     lines = _line_counts(regions.boxes, darkness)
     pitch = regions.heights / per_mm / np.maximum(lines, 1)
     is_text = (lines >= 5) & (pitch > 1.4)
-    return replace(regions, glyph=np.where(is_text, np.minimum(regions.glyph, 0.8 * pitch), regions.glyph))
+    return replace(
+        regions, glyph=np.where(is_text, np.minimum(regions.glyph, 0.8 * pitch), regions.glyph)
+    )
 
 
 def text_lines(regions: Regions, per_mm: float) -> np.ndarray:

@@ -29,7 +29,9 @@ def paper_color(picture: np.ndarray, per_mm: float) -> np.ndarray:
 
 
 def _bright_color(picture: np.ndarray) -> np.ndarray:
-    levels = np.sort(np.atleast_3d(picture[::6, ::6]).transpose(2, 0, 1).reshape(picture[0, 0].size, -1))
+    levels = np.sort(
+        np.atleast_3d(picture[::6, ::6]).transpose(2, 0, 1).reshape(picture[0, 0].size, -1)
+    )
     return levels[:, levels.shape[1] * 3 // 4]
 
 

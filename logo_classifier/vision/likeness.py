@@ -168,7 +168,9 @@ def _steady_part(details: list[np.ndarray]) -> np.ndarray | None:
     for first, second in combinations(details, 2):
         powers = along(first * first), along(second * second)
         floor = 0.15 * math.sqrt(powers[0].mean() * powers[1].mean()) + 1e-6
-        agreements.append((along(first * second) + floor) / (np.sqrt(powers[0] * powers[1]) + floor))
+        agreements.append(
+            (along(first * second) + floor) / (np.sqrt(powers[0] * powers[1]) + floor)
+        )
     agreement = np.median(agreements, axis=0)
     varying = (agreement < np.median(agreement) - 0.25).astype(np.uint8)
     varying = cv2.dilate(varying, np.ones((1, 15), np.uint8))

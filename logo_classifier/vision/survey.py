@@ -103,12 +103,15 @@ class Survey:
         return cv2.cvtColor(coarse, cv2.COLOR_YCrCb2RGB)
 
 
-def survey(picture: np.ndarray, *, as_is: bool = False, normalize: bool = True) -> Survey:
-    """Find the page in a picture and propose its regions. 
+def survey(
+    picture: np.ndarray, *, whole: bool = False, as_is: bool = False, normalize: bool = True
+) -> Survey:
+    """Find the page in a picture and propose its regions.
 
-    `as_is` says that it is flat and upright. Only experiments switch `normalize` off.
+    `whole` takes all of it for the page, and `as_is` also leaves that unturned.
+    Only experiments switch `normalize` off.
     """
-    outline = None if as_is else find_page(picture)
+    outline = None if whole or as_is else find_page(picture)
     page, to_picture = _flat_page(picture, outline)
     cells = cells_of(page, normalize=normalize)
     colors, tone, per_mm, shape = cells.colors, cells.tone, cells.per_mm, cells.tone.shape
@@ -118,14 +121,18 @@ def survey(picture: np.ndarray, *, as_is: bool = False, normalize: bool = True) 
 
     to_cells = np.eye(3)
     if not as_is and abs(angle := orientation.skew(mask)) > _LEAST_SKEW:
-        to_cells[:2] = cv2.getRotationMatrix2D((shape[1] / 2, shape[0] / 2), -math.degrees(angle), 1)
+        to_cells[:2] = cv2.getRotationMatrix2D(
+            (shape[1] / 2, shape[0] / 2), -math.degrees(angle), 1
+        )
         colors, tone = poses.warp(colors, to_cells, shape), poses.warp(tone, to_cells, shape)
         mask = poses.warp(mask, to_cells, shape, cv2.INTER_NEAREST, outside=0)
     mask = ink.without_rules(mask, per_mm)
     turns = int(not as_is and orientation.runs_down(mask, per_mm))
     colors, mask, darkness = (_turned(plane, turns) for plane in (colors, mask, ~tone))
 
-    printed = propose(ink.blots(mask, darkness), per_mm)
+    blots = ink.blots(mask, darkness)
+    per_mm = layout.true_scale(blots, shape, per_mm)
+    printed = propose(blots, per_mm)
     bold = layout.bold_regions(colors, darkness, per_mm)
     lines = layout.text_lines(printed, per_mm)
     inverted = orientation.upside_down(lines, darkness, per_mm)
@@ -137,7 +144,9 @@ def survey(picture: np.ndarray, *, as_is: bool = False, normalize: bool = True) 
         turns, colors, darkness = turns + 2, _turned(colors, 2), _turned(darkness, 2)
         printed, bold = printed.inverted(width, height), bold.inverted(width, height)
     to_cells = to_cells @ poses.scaling(shape[1], shape[0]) @ poses.TURNS[turns]
-    to_gray = poses.scaling(cells.size, cells.size) @ to_cells @ poses.scaling(1 / width, 1 / height)
+    to_gray = (
+        poses.scaling(cells.size, cells.size) @ to_cells @ poses.scaling(1 / width, 1 / height)
+    )
     return Survey(
         colors=colors,
         pyramid=pyramid_of(cells.gray),

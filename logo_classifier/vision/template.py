@@ -57,7 +57,9 @@ class Template:
             if not correlation > least:
                 return None
         pose = page.from_gray @ pose @ self._unframe
-        return pose if self.strain(pose) < _MOST_STRAIN * (1.6 if page.photographed else 1) else None
+        return (
+            pose if self.strain(pose) < _MOST_STRAIN * (1.6 if page.photographed else 1) else None
+        )
 
     def strain(self, pose: np.ndarray) -> float:
         """How far a pose deforms the mark: its log stretch or its shear, whichever is more."""
