@@ -4,13 +4,9 @@ import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from logo_classifier.results import Reason, Result, Status
-
-if TYPE_CHECKING:
-    from logo_classifier.recognizer import Recognizer
-    from logo_classifier.sources.page import Page
 
 
 class Doubt(StrEnum):
@@ -24,7 +20,7 @@ class Doubt(StrEnum):
 
 class Reading(NamedTuple):
     result: Result
-    letterhead: bool  # the page shows one, known or not
+    letterhead: bool  # the page shows one, known or not, or it opens its file
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +29,6 @@ class Letter:
 
     pages: range
     result: Result
-
-
-def read(recognizer: "Recognizer", page: "Page") -> Reading:
-    found = recognizer.inspect_page(page)
-    resembles = found.result.reason not in (Reason.BLANK, Reason.UNKNOWN)
-    return Reading(found.result, found.letterhead or resembles)
 
 
 def as_one(readings: Sequence[Reading]) -> Letter:

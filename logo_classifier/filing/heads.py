@@ -49,7 +49,7 @@ def head_of(ignored: Judge, page: Page) -> Head | None:
         return None
     standing = standings(view, explained=ignored.verdict(view).explained)
     boxes, left, chosen = view.regions.boxes, standing.copy(), list[int]()
-    while len(chosen) < _MOST_CANDIDATES and left.max() > _LEAST_STANDING:
+    while len(chosen) < _MOST_CANDIDATES and left.max(initial=0) > _LEAST_STANDING:
         chosen.append(int(left.argmax()))
         left[poses.overlaps(boxes, boxes[chosen[-1]]) > 0.6] = -np.inf
     patterns = view.patterns[:: len(view.possible_turns)][chosen] * _PATTERN_STEPS

@@ -18,7 +18,6 @@ from logo_classifier.filing.sorting import pieces_of, read_files, records_of
 from logo_classifier.filing.taught import Taught
 from logo_classifier.model.editing import checked_name
 from logo_classifier.model.lessons import Lesson
-from logo_classifier.model.marks import Model
 from logo_classifier.model.store import ModelFile
 from logo_classifier.progress import Progress, unwatched
 from logo_classifier.recognizer import Recognizer
@@ -39,7 +38,7 @@ class Change(NamedTuple):
 class Correction:
     change: Change
     message: str
-    model: Model | None  # the new model, if it has changed
+    has_taught: bool
 
 
 class Desk:
@@ -93,11 +92,10 @@ class Desk:
             if taught:
                 taught.unlearn()
             raise
-        source = earlier or taught
         return Correction(
             Change(path, records_of(outcome, [letter])),
             f"Filed {path.name} under {sender}. {remark}".strip(),
-            ModelFile(Path(source.model)).load_or_empty() if source else None,
+            has_taught=bool(taught),
         )
 
     def recut(self, path: Path, letters: Sequence[Letter]) -> Change:

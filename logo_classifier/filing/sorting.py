@@ -1,7 +1,6 @@
 """Reads files and puts each where it belongs. `sort`, `split`, `watch` and the app come here."""
 
 import contextlib
-import functools
 from collections.abc import Container, Generator, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +13,7 @@ from logo_classifier.filing.cabinet import STILL_CHANGING, Cabinet, Piece
 from logo_classifier.filing.cuts import Doubt, Letter, Reading
 from logo_classifier.filing.disk import Snapshot
 from logo_classifier.filing.outcomes import Action, Outcome, describe
+from logo_classifier.filing.reading import PageReader
 from logo_classifier.filing.records import Record, note_of
 from logo_classifier.progress import Progress, unwatched
 from logo_classifier.recognizer import Recognizer
@@ -99,7 +99,7 @@ def snapshot_of(path: str) -> Snapshot | Record:
 def read_files(
     recognizer: Recognizer, paths: Sequence[str], pool: Pool, progress: Progress = unwatched
 ) -> Generator[list[Reading] | UnreadableFileError, None, None]:
-    return map_pages(functools.partial(cuts.read, recognizer), paths, progress=progress, pool=pool)
+    return map_pages(PageReader(recognizer), paths, progress=progress, pool=pool)
 
 
 def propose_cuts(recognizer: Recognizer, readings: Sequence[Reading]) -> list[Letter]:

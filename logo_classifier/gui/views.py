@@ -17,6 +17,7 @@ class View(NamedTuple):
 
 VIEWS = [
     View("Camera", "camera", "logo_classifier.gui.camera.view:CameraView"),
+    View("Batch", "batch", "logo_classifier.gui.batch.view:BatchView"),
     View("Senders", "senders", "logo_classifier.gui.senders.view:SendersView"),
     View("Analysis", "analysis", "logo_classifier.gui.analysis.view:AnalysisView"),
 ]

@@ -47,8 +47,8 @@ def test_the_queue_outlives_the_program_and_takes_in_other_files(out):
 
 def test_a_correction_teaches_and_rechecks_and_undo_takes_all_that_back(out, model, pool):
     before, desk, (first, *others) = contents(out), Desk(out), waiting(out)
-    taught = desk.correct(first, "My bank", model).model
-    list(desk.recheck(Recognizer(taught), others, pool))
+    assert desk.correct(first, "My bank", model).has_taught
+    list(desk.recheck(Recognizer(model.load()), others, pool))
     assert sorted(path.name for path in (out / "My bank").iterdir()) == ["a.jpg", "b p2-3.pdf"]
     assert [record.destination.name for record in waiting(out)] == ["c.jpg"]
     assert len(model.load().senders["My bank"].examples) == 1, "a guess is never learned"
@@ -62,8 +62,8 @@ def test_a_correction_teaches_and_rechecks_and_undo_takes_all_that_back(out, mod
 
 def test_a_recheck_leaves_the_page_in_hand_and_keeps_its_new_candidates(out, model, pool):
     desk, (first, *others) = Desk(out), waiting(out)
-    taught = desk.correct(first, "My bank", model).model
-    list(desk.recheck(Recognizer(taught), others, pool, is_in_hand=lambda path: True))
+    assert desk.correct(first, "My bank", model).has_taught
+    list(desk.recheck(Recognizer(model.load()), others, pool, is_in_hand=lambda path: True))
     assert waiting(out)[0].result.candidates[0].sender == "My bank"
 
 

@@ -1,0 +1,1 @@
+"""The Batch view: sorting, reviewing, splitting and grouping folders of scans."""
