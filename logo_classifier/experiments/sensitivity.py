@@ -63,7 +63,7 @@ def _input_noise(
 ) -> _Points:
     # One draw serves every deviation, so that a curve's shape is not the luck of the draw.
     draws = rng.standard_normal((settings.draws, windows.INPUTS), np.float32)
-    for deviation in settings.values or range(0, 161, 20):
+    for deviation in settings.values or (0, 10, 20, 30, 40, 50, 60, 80, 100, 120, 150):
         yield (
             deviation,
             [o for noise in draws for o in trial.outcomes(sheet.page, deviation * noise)],

@@ -10,6 +10,8 @@ STEPS = tuple(step / 20 for step in range(1, 20))
 
 # No error in n trials puts the error rate under 3 / n with 95% confidence: here, under 1%.
 _ENOUGH_STRANGERS = 300
+# However many strangers were tried, the next may be more like a sender than any of them.
+_LOOSEST = Thresholds(upper=0.35, lower=0.3)
 _CAPTION = "The dotted line is the present setting."
 
 
@@ -47,11 +49,12 @@ def suggest(findings: Findings) -> Thresholds | None:
     Among equals it is the nearest to the present pair. It is looser than the defaults only
     where enough strangers on real pages bear that out.
     """
-    present, default = findings.thresholds, Thresholds()
-    pairs = [present, *(Thresholds(up, low) for up in STEPS for low in STEPS if low <= up)]
+    present = findings.thresholds
     strangers = findings.scores.tally(present).strangers
-    if strangers < _ENOUGH_STRANGERS or findings.coverage.origins[Origin.COPY]:
-        pairs = [p for p in pairs if p.upper >= default.upper and p.lower <= default.lower]
+    proven = strangers >= _ENOUGH_STRANGERS and not findings.coverage.origins[Origin.COPY]
+    limit = _LOOSEST if proven else Thresholds()
+    pairs = [present, *(Thresholds(up, low) for up in STEPS for low in STEPS if low <= up)]
+    pairs = [pair for pair in pairs if pair.upper >= limit.upper and pair.lower <= limit.lower]
     tallies = {pair: findings.scores.tally(pair) for pair in pairs}
     return min(
         (pair for pair, tally in tallies.items() if tally.accepted and not tally.errors),
@@ -66,7 +69,7 @@ def suggest(findings: Findings) -> Thresholds | None:
 def advice(findings: Findings) -> str:
     suggested = suggest(findings)
     if suggested is None:
-        return "No thresholds accept any of these pages without an error."
+        return "No safe thresholds accept any of these pages without an error."
     pair = f"upper {suggested.upper:g}, lower {suggested.lower:g}"
     if suggested == findings.thresholds:
         return f"Keep the present thresholds ({pair}): they make no error on these pages."

@@ -1,4 +1,6 @@
 import csv
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -44,3 +46,14 @@ def test_without_a_model_a_senders_patterns_are_nearest_to_each_other(model, lab
     patterns.save(tmp_path / "patterns.csv")
     _, *rows = csv.reader((tmp_path / "patterns.csv").read_text("utf-8-sig").splitlines())
     assert np.allclose(np.array([row[2:] for row in rows], float), patterns.levels, atol=0.006)
+
+
+def test_the_examples_in_the_manual_run(labeled, model, sample_model, tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "analysis.md").read_text("utf-8")
+    labeled(
+        {name: [f"examples/{name}/letter-{n}.jpg" for n in (1, 2, 3)] for name in model.senders}
+    )
+    monkeypatch.chdir(tmp_path)
+    for example in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
+        exec(example, {})
+    assert {path.name for path in tmp_path.glob("*.csv")} == {"noise.csv", "patterns.csv"}
