@@ -11,10 +11,10 @@ from logo_classifier.networks.wrbf import Layer
 from logo_classifier.vision import light, poses, windows
 from logo_classifier.vision.survey import Survey
 
-_ASKED = 400  # pairs of a pattern and a neuron that are scored in full
+_ASKED = 200  # pairs of a pattern and a neuron that are scored in full
 _SHAPE_TOLERANCE = 0.33  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
-_MOST_GUESSES = 120
+_MOST_GUESSES = 80
 _MOST_AT_HOME = 12
 _DRIFT_MM = 10.0
 _ROUGH_CELLS = 14

@@ -14,7 +14,7 @@ from logo_classifier.vision.likeness import Likeness
 from logo_classifier.vision.survey import Survey
 
 _CLEAR = 3.0  # a margin past which more work would change nothing
-_HOPELESS = 0.3  # an agreement that bending cannot mend
+_HOPELESS = 0.35  # an agreement that bending cannot mend
 _MOST_COVERED = 0.4
 _MOST_COLOR = 0.2
 _FAINT = 0.5

@@ -11,7 +11,7 @@ from logo_classifier.model.standing import standings
 from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
 
-_TRIES = 24
+_TRIES = 14
 _LEAST_OUTPUT = 0.35
 _SURE = 0.7
 _CROWDED = 5

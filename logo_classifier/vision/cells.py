@@ -14,11 +14,11 @@ class Cells(NamedTuple):
     gray: np.ndarray  # at full resolution
     colors: np.ndarray  # one for each cell; gray when the page shows no color
     tone: np.ndarray
+    chroma: np.ndarray | None
     edges: np.ndarray  # how much darker each cell's darkest pixel is than its surroundings
     size: int  # of a cell, in pixels
     per_mm: float
-    cast: float
-    uneven: bool
+    paper: light.Paper
 
 
 def cells_of(page: np.ndarray, *, normalize: bool = True) -> Cells:
@@ -31,36 +31,34 @@ def cells_of(page: np.ndarray, *, normalize: bool = True) -> Cells:
     page = page[: height * size, : width * size]
 
     lit = cv2.resize(page, (width, height), interpolation=cv2.INTER_AREA)
-    paper = light.paper_color(lit, per_mm)
-    if not normalize:
-        paper[:] = 255
-    gray = light.normalize(np.ascontiguousarray(light.gray_of(page)), light.gray_of(paper))
-    cast = light.color_cast(paper)
-    colors = light.normalize(lit, paper)
-    if colors.ndim == 3 and not light.shows_color(colors, cast, per_mm):
-        colors = light.normalize(light.gray_of(lit), light.gray_of(paper))
-
-    tone = light.tone_of(colors)
+    paper = light.paper_of(lit, per_mm) if normalize else light.WHITE
+    gray = light.normalize(np.ascontiguousarray(light.gray_of(page)), paper)
+    colors = tone = light.normalize(lit, paper)
+    chroma = None
+    if colors.ndim == 3:
+        tone, chroma = light.tone_and_chroma(colors)
+        if not light.shows_color(chroma, paper, per_mm):
+            colors = tone = light.normalize(light.gray_of(lit), paper)
+            chroma = None
     for band in bands.find_bands(tone, per_mm):
         colors, gray = bands.reverse(colors, band, 1), bands.reverse(gray, band, size)
-        tone = light.tone_of(colors)
-    darkest = cv2.erode(gray, np.ones((size, size), np.uint8), anchor=(0, 0))
-    darkest = cv2.resize(darkest, (width, height), interpolation=cv2.INTER_NEAREST)
+        tone, chroma = (colors, None) if chroma is None else light.tone_and_chroma(colors)
+    darkest = cv2.erode(gray, np.ones((size, size), np.uint8), anchor=(0, 0))[::size, ::size]
     edges = cv2.subtract(cv2.dilate(tone, np.ones((3, 3), np.uint8)), cv2.min(darkest, tone))
-    return Cells(gray, colors, tone, edges, size, per_mm, cast, light.is_uneven(paper))
+    return Cells(gray, colors, tone, chroma, edges, size, per_mm, paper)
 
 
 def print_contrast(cells: Cells) -> int:
     """How dark the strongest 20 square mm of print are, 0 to 255."""
-    counts = _histogram(cells.edges, 2)
-    return max(0, 255 - int(np.searchsorted(np.cumsum(counts[::-1]), 10 * cells.per_mm**2)))
+    counts = _histogram(cells.edges, 5)
+    return max(0, 255 - int(np.searchsorted(np.cumsum(counts[::-1]), 4 * cells.per_mm**2)))
 
 
 def is_bilevel(cells: Cells) -> bool:
     """Whether the paper is spotless and the print fully black, as after thresholding."""
     if cells.colors.ndim == 3:
         return False
-    counts = _histogram(cells.gray, 4)
+    counts = _histogram(cells.gray, 13)
     black, printed, tinted = counts[:4].sum(), counts[:250].sum(), counts[230:255].sum()
     return bool(black > 0.1 * printed and counts[255] > 20 * tinted)
 

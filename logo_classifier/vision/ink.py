@@ -4,63 +4,70 @@ import cv2
 import numpy as np
 from numba import njit
 
+PRINT, VIVID = 1, 2
+
+_VIVID_CHROMA = 70
 _RULE_MM = 42.0
 _RULE_PIECE_MM = 4.0
 _RULE_CELLS = 3.2
 
 
+def kinds(edges: np.ndarray, chroma: np.ndarray | None, faintest: float) -> np.ndarray:
+    """The flags `PRINT` and `VIVID` for each cell, in one picture so that they turn as one."""
+    found = cv2.threshold(edges, faintest, PRINT, cv2.THRESH_BINARY)[1]
+    if chroma is not None:
+        found |= cv2.threshold(chroma, _VIVID_CHROMA, VIVID, cv2.THRESH_BINARY)[1]
+    return found
+
+
 def blots(mask: np.ndarray, darkness: np.ndarray) -> np.ndarray:
     """One row for each connected piece of `mask`, from the top down: box, cells, darkness sum."""
-    return _measure(_runs(mask, np.int64(1)), darkness)
+    return _measure(_runs_of(mask, 1), darkness)
 
 
 def without_rules(mask: np.ndarray, per_mm: float) -> np.ndarray:
     """The mask less its long thin lines: rules, frames, edges of bands and of the scanner's lid."""
-    piece = np.int64(max(2, round(_RULE_PIECE_MM * per_mm)))
+    piece = 2 * round(_RULE_PIECE_MM * per_mm / 2) + 1
     for _ in range(2):
         mask = cv2.transpose(mask)
-        runs = _runs(mask, piece)
+        runs = _runs_of(mask, piece)
         pieces = _measure(runs, mask)
         length = pieces[:, 2] - pieces[:, 0]
         ruled = (length > _RULE_MM * per_mm) & (pieces[:, 4] < _RULE_CELLS * length)
-        _erase(mask, runs[ruled[runs[:, 3]]])
+        if ruled.any():
+            _erase(mask, runs[ruled[runs[:, 3]]])
     return mask
 
 
+def _runs_of(mask: np.ndarray, shortest: int) -> np.ndarray:
+    if shortest > 1:
+        mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((1, shortest), np.uint8))
+    padded = cv2.copyMakeBorder(mask, 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=0).ravel()
+    return _runs(np.flatnonzero(padded[1:] != padded[:-1]), mask.shape[1] + 2)
+
+
 @njit(nogil=True, cache=True)
-def _runs(mask: np.ndarray, shortest: np.int64) -> np.ndarray:
-    """Each horizontal run of the mask: row, start, end, and the number of the piece it is in."""
-    height, width = mask.shape
-    runs = np.empty((height * (width // 2 + 1), 4), np.int32)
-    edges = np.empty(width + 2, np.int32)
-    count = above = 0
-    for y in range(height):
-        found = inside = 0
-        for x in range(width):
-            ink = 1 if mask[y, x] else 0
-            edges[found] = x
-            found += ink ^ inside
-            inside = ink
-        edges[found] = width
-        row = count
-        for k in range(0, found, 2):
-            start, end = edges[k], edges[k + 1]
-            if end - start < shortest:
-                continue
-            runs[count, 0], runs[count, 1], runs[count, 2], runs[count, 3] = y, start, end, count
-            while above < row and runs[above, 2] < start:
-                above += 1
-            other, own = above, count
-            while other < row and runs[other, 1] <= end:
-                root = other
-                while runs[root, 3] != root:
-                    runs[root, 3] = runs[runs[root, 3], 3]
-                    root = runs[root, 3]
-                runs[max(root, own), 3] = min(root, own)
-                own = min(root, own)
-                other += 1
-            count += 1
-        above = row
+def _runs(changes: np.ndarray, width: int) -> np.ndarray:
+    """Each run between two changes along the rows: row, start, end, and the piece it is in."""
+    count = len(changes) // 2
+    runs = np.empty((count, 4), np.int32)
+    above = y = 0
+    for k in range(count):
+        while changes[2 * k] >= (y + 1) * width:
+            y += 1
+        start, end = changes[2 * k] - y * width, changes[2 * k + 1] - y * width
+        runs[k, 0], runs[k, 1], runs[k, 2], runs[k, 3] = y, start, end, k
+        while changes[2 * above + 1] < changes[2 * k] - width:
+            above += 1
+        other, own = above, k
+        while changes[2 * other] <= changes[2 * k + 1] - width:
+            root = other
+            while runs[root, 3] != root:
+                runs[root, 3] = runs[runs[root, 3], 3]
+                root = runs[root, 3]
+            runs[max(root, own), 3] = min(root, own)
+            own = min(root, own)
+            other += 1
     # A run points to an earlier one, so one pass turns the links into piece numbers.
     pieces = 0
     for k in range(count):
@@ -69,7 +76,7 @@ def _runs(mask: np.ndarray, shortest: np.int64) -> np.ndarray:
             pieces += 1
         else:
             runs[k, 3] = runs[runs[k, 3], 3]
-    return runs[:count]
+    return runs
 
 
 @njit(nogil=True, cache=True)

@@ -6,13 +6,12 @@ import cv2
 import numpy as np
 from numba import njit
 
-from logo_classifier.vision import ink, light
+from logo_classifier.vision import ink
 from logo_classifier.vision.regions import Regions, propose
 
 _MOST_REGIONS = 100
 _MOST_BOLD = 24
 _PALEST_FILL = 24
-_VIVID = 70
 _TYPE_MM = 3.6
 
 
@@ -28,13 +27,12 @@ def true_scale(blots: np.ndarray, shape: tuple[int, ...], per_mm: float) -> floa
     return per_mm * min(usual / _TYPE_MM, 3) if even and usual > least else per_mm
 
 
-def bold_regions(colors: np.ndarray, darkness: np.ndarray, per_mm: float) -> Regions:
+def bold_regions(vivid: np.ndarray, darkness: np.ndarray, per_mm: float) -> Regions:
     """Regions of solid ink alone and of vivid ink alone, which no crease or stamp can join."""
     filled = cv2.threshold(darkness, _PALEST_FILL, 1, cv2.THRESH_BINARY)[1]
-    masks = [cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((6, 6), np.uint8))]
-    if colors.ndim == 3:
-        masks.append(cv2.threshold(light.chroma_of(colors), _VIVID, 1, cv2.THRESH_BINARY)[1])
-    regions = Regions.join([propose(ink.blots(m, darkness), per_mm, few=True) for m in masks])
+    solid = cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
+    found = [ink.blots(mask, darkness) for mask in (solid, vivid)]
+    regions = Regions.join([propose(blots, per_mm, few=True) for blots in found])
     regions = regions[regions.glyph > 4]
     regions = regions[np.argsort(-regions.mass, kind="stable")[:_MOST_BOLD]]
     # Such a region may be a piece of a logo, or a shadow.

@@ -1,75 +1,82 @@
 """Brightness normalization: divide by the paper's own color, so that paper is white everywhere."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-_GRID_MM = 2.0
+_GRID_MM = 3.0
 _BRIDGE_MM = 56.0  # wider than any solid logo, narrower than most shadows
 _DARKEST_PAPER = 24
+_EVEN = 0.955  # paper whose darkest spot has this share of its brightest needs no map
 # Light this far from white leaves one channel with little but noise.
 _STARVING_CAST = 0.55
 _TINTED = 35
+
+
+class Paper(NamedTuple):
+    """What the page would look like with nothing printed on it."""
+
+    colors: np.ndarray  # a coarse map, or a single pixel where it is even and neutral
+    cast: float = 0.0  # how far the light, or the paper, is from white: 0 to 1
+    uneven: bool = False  # the light varies as it does in a photo and not in a scan
+
+
+WHITE = Paper(np.full((1, 1), 255, np.uint8))
+
+
+def paper_of(picture: np.ndarray, per_mm: float) -> Paper:
+    step = max(1, min(round(_GRID_MM * per_mm / 2), *picture.shape[:2]))
+    sparse = cv2.resize(picture, (picture.shape[1] // step, len(picture) // step), None, 0, 0, 0)
+    coarse = np.ascontiguousarray(cv2.dilate(sparse, np.ones((3, 3), np.uint8))[::2, ::2])
+    reach = round(_BRIDGE_MM * per_mm / step / 4)
+    # Bright paper is imagined all around, so that a band along the edge is bridged too.
+    bright = _ranked(coarse, 0.75).tolist()
+    wide = cv2.copyMakeBorder(coarse, *[reach] * 4, cv2.BORDER_CONSTANT, value=bright)
+    closed = cv2.morphologyEx(wide, cv2.MORPH_CLOSE, np.ones((2 * reach + 1,) * 2, np.uint8))
+    colors = np.maximum(closed[reach : -reach or None, reach : -reach or None], _DARKEST_PAPER)
+    if min(bright) > _DARKEST_PAPER and colors.min() > _EVEN * max(bright) - 1:
+        return Paper(np.full((1, 1), round(np.mean(bright)), np.uint8))
+    gray = gray_of(colors)
+    uneven = _ranked(gray, 0.2)[0] < 0.88 * _ranked(gray, 0.8)[0]
+    cast = 0.0 if colors.ndim == 2 else _ranked(chroma_of(colors) / colors.max(axis=2), 0.67)[0]
+    return Paper(colors, float(cast), bool(uneven))
+
+
+def normalize(picture: np.ndarray, paper: Paper) -> np.ndarray:
+    if paper.colors.size == 1:
+        level = int(paper.colors[0, 0])
+        return picture if level > 252 else cv2.convertScaleAbs(picture, alpha=255 / level)
+    colors = paper.colors if picture.ndim == 3 else gray_of(paper.colors)
+    return cv2.divide(picture, cv2.resize(colors, picture.shape[1::-1]), scale=255)
+
+
+def shows_color(chroma: np.ndarray, paper: Paper, per_mm: float) -> bool:
+    """Whether a normalized picture has colors worth comparing: some 4 square mm of them."""
+    return paper.cast < _STARVING_CAST and np.count_nonzero(chroma > _TINTED) > 4 * per_mm**2
 
 
 def gray_of(picture: np.ndarray) -> np.ndarray:
     return picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
 
 
-def paper_color(picture: np.ndarray, per_mm: float) -> np.ndarray:
-    """A coarse map of what the page would look like with nothing printed on it."""
-    step = max(1, min(round(_GRID_MM * per_mm), *picture.shape[:2]))
-    coarse = cv2.dilate(picture, np.ones((step, step), np.uint8))
-    coarse = np.ascontiguousarray(coarse[step // 2 :: step, step // 2 :: step])
-    reach = round(_BRIDGE_MM * per_mm / step / 2)
-    # Bright paper is imagined all around, so that a band along the edge is bridged too.
-    brightest = _bright_color(coarse)
-    wide = cv2.copyMakeBorder(coarse, *[reach] * 4, cv2.BORDER_CONSTANT, value=brightest.tolist())
-    closed = cv2.morphologyEx(wide, cv2.MORPH_CLOSE, np.ones((2 * reach + 1,) * 2, np.uint8))
-    return np.maximum(closed[reach : -reach or None, reach : -reach or None], _DARKEST_PAPER)
-
-
-def _bright_color(picture: np.ndarray) -> np.ndarray:
-    levels = np.sort(
-        np.atleast_3d(picture[::6, ::6]).transpose(2, 0, 1).reshape(picture[0, 0].size, -1)
-    )
-    return levels[:, levels.shape[1] * 3 // 4]
-
-
-def is_uneven(paper: np.ndarray) -> bool:
-    """Whether the light varies over the page as it does in a photo and not in a scan."""
-    levels = np.sort(gray_of(paper)[::4, ::4], axis=None)
-    return bool(levels[len(levels) // 5] < 0.88 * levels[len(levels) * 4 // 5])
-
-
-def normalize(picture: np.ndarray, paper: np.ndarray) -> np.ndarray:
-    if paper.min() == 255:
-        return picture
-    return cv2.divide(picture, cv2.resize(paper, picture.shape[1::-1]), scale=255)
-
-
-def color_cast(paper: np.ndarray) -> float:
-    """How far the light, or the paper, is from white: 0 to 1."""
-    if paper.ndim == 2:
-        return 0.0
-    levels = np.ascontiguousarray(paper[::4, ::4])
-    casts = np.sort((chroma_of(levels) / levels.max(axis=2)).ravel())
-    return float(casts[len(casts) * 2 // 3])
-
-
-def shows_color(picture: np.ndarray, cast: float, per_mm: float) -> bool:
-    """Whether a normalized RGB picture has colors worth comparing: some 4 square mm of them."""
-    colored = np.count_nonzero(chroma_of(np.ascontiguousarray(picture[::2])) > _TINTED)
-    return cast < _STARVING_CAST and bool(colored > 2 * per_mm**2)
+def tone_of(picture: np.ndarray) -> np.ndarray:
+    """Like gray, except that yellow and other light colors count as ink."""
+    return picture if picture.ndim == 2 else tone_and_chroma(picture)[0]
 
 
 def chroma_of(picture: np.ndarray) -> np.ndarray:
-    red, green, blue = cv2.split(picture)
-    return cv2.max(cv2.max(red, green), blue) - cv2.min(cv2.min(red, green), blue)
+    return tone_and_chroma(picture)[1]
 
 
-def tone_of(picture: np.ndarray) -> np.ndarray:
-    """Like gray, except that yellow and other light colors count as ink."""
-    if picture.ndim == 2:
-        return picture
+def tone_and_chroma(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     red, green, blue = cv2.split(picture)
-    return cv2.addWeighted(gray_of(picture), 0.5, cv2.min(cv2.min(red, green), blue), 0.5, 0)
+    least, most = cv2.min(cv2.min(red, green), blue), cv2.max(cv2.max(red, green), blue)
+    return (gray_of(picture) >> 1) + (least >> 1) + np.uint8(1), most - least
+
+
+def _ranked(picture: np.ndarray, share: float) -> np.ndarray:
+    """For each channel, the level that this share of a sample of the picture lies under."""
+    levels = np.atleast_3d(picture[::4, ::4])
+    levels = np.sort(levels.reshape(-1, levels.shape[2]), axis=0, kind="stable")
+    return levels[int(len(levels) * share)]

@@ -37,6 +37,7 @@ class SecondLook:
         self._typical = typical = looks.mean(axis=0)
         height, width = typical.shape
         self._inner = np.s_[_RIM : height - _RIM, _RIM : width - _RIM]
+        self._rim = np.nonzero(np.pad(np.zeros((height - 2, width - 2)), 1, constant_values=1))
         side = math.sqrt((height - 2 * _RIM) * (width - 2 * _RIM) / _TILES)
         down = min(max(1, round((height - 2 * _RIM) / side)), _TILES)
         self._grid = max(1, round(_TILES / down)), down
@@ -89,6 +90,9 @@ class SecondLook:
 
         A stamp or a pen only darkens, and crosses the rim. A look-alike differs within it.
         """
+        rim = self._rim
+        if not (seen[rim] < 0.86 * self._typical[rim] * seen.max() / 255 - 6).any():
+            return seen, 0.0
         typical = cv2.GaussianBlur(self._typical, (3, 3), 0.6)
         depth = max(255 - float(typical.min()), 1)
         ink, seen_ink = (255 - typical).ravel(), (255 - seen).ravel()
@@ -103,9 +107,7 @@ class SecondLook:
         hidden = (darkest < 110).astype(np.uint8)
         bridged = cv2.dilate(foreign, np.ones((7, 7), np.uint8)) | hidden
         count, labels = cv2.connectedComponents(bridged)
-        rim = foreign.copy()
-        rim[1:-1, 1:-1] = 0
-        reaches_in = np.bincount(labels[rim > 0], minlength=count) > 0
+        reaches_in = np.bincount(labels[rim][foreign[rim] > 0], minlength=count) > 0
         foreign &= reaches_in[labels]
         wide = np.ones((5, 5), np.uint8)
         # Beside a simple shape, broad ink is more likely the rest of somebody else's logo.

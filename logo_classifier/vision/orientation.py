@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numba import njit
 
-_POINTS = 1200
+_POINTS = 900
 _COARSE = np.radians(np.arange(-45, 135, 1.0))
 _FINE = np.radians(np.arange(-0.8, 0.9, 0.2))
 
@@ -22,7 +22,7 @@ def skew(mask: np.ndarray) -> float:
     if sharpness.max() < 3 * np.median(sharpness):
         return 0.0
     around = _COARSE[sharpness.argmax()] + _FINE
-    points = found[:: len(found) // (4 * _POINTS) + 1].astype(np.float32)
+    points = found[:: len(found) // (3 * _POINTS) + 1].astype(np.float32)
     angle = around[_sharpness(points, around, span, 1.0).argmax()]
     return float((angle + np.pi / 4) % (np.pi / 2) - np.pi / 4)
 

@@ -114,26 +114,26 @@ def survey(
     outline = None if whole or as_is else find_page(picture)
     page, to_picture = _flat_page(picture, outline)
     cells = cells_of(page, normalize=normalize)
-    colors, tone, per_mm, shape = cells.colors, cells.tone, cells.per_mm, cells.tone.shape
-    contrast = print_contrast(cells)
-    faintest = min(max(0.22 * contrast, 18), 42)
-    mask = cv2.threshold(cells.edges, faintest, 1, cv2.THRESH_BINARY)[1]
+    per_mm, shape, contrast = cells.per_mm, cells.tone.shape, print_contrast(cells)
+    colors, darkness = cells.colors, ~cells.tone
+    kinds = ink.kinds(cells.edges, cells.chroma, faintest=min(max(0.22 * contrast, 18), 42))
 
     to_cells = np.eye(3)
-    if not as_is and abs(angle := orientation.skew(mask)) > _LEAST_SKEW:
-        to_cells[:2] = cv2.getRotationMatrix2D(
-            (shape[1] / 2, shape[0] / 2), -math.degrees(angle), 1
-        )
-        colors, tone = poses.warp(colors, to_cells, shape), poses.warp(tone, to_cells, shape)
-        mask = poses.warp(mask, to_cells, shape, cv2.INTER_NEAREST, outside=0)
-    mask = ink.without_rules(mask, per_mm)
+    if not as_is and abs(angle := orientation.skew(kinds & ink.PRINT)) > _LEAST_SKEW:
+        center = shape[1] / 2, shape[0] / 2
+        to_cells[:2] = cv2.getRotationMatrix2D(center, -math.degrees(angle), 1)
+        # Cells are only ever read many at a time, so their nearest neighbors will do.
+        colors = poses.warp(colors, to_cells, shape, cv2.INTER_NEAREST)
+        kinds = poses.warp(kinds, to_cells, shape, cv2.INTER_NEAREST, outside=0)
+        darkness = poses.warp(darkness, to_cells, shape, cv2.INTER_NEAREST, outside=0)
+    mask = ink.without_rules(kinds & ink.PRINT, per_mm)
     turns = int(not as_is and orientation.runs_down(mask, per_mm))
-    colors, mask, darkness = (_turned(plane, turns) for plane in (colors, mask, ~tone))
+    colors, kinds, mask, darkness = (_turned(p, turns) for p in (colors, kinds, mask, darkness))
 
     blots = ink.blots(mask, darkness)
     per_mm = layout.true_scale(blots, shape, per_mm)
     printed = propose(blots, per_mm)
-    bold = layout.bold_regions(colors, darkness, per_mm)
+    bold = layout.bold_regions(kinds & ink.VIVID, darkness, per_mm)
     lines = layout.text_lines(printed, per_mm)
     inverted = orientation.upside_down(lines, darkness, per_mm)
     doubts = (1, 2, 3) if len(lines) < 8 else (2,) if abs(inverted) < 3.5 else ()
@@ -159,8 +159,8 @@ def survey(
         possible_turns=tuple(sorted({0, -turns % 4, *doubts})),
         text_lines=len(lines),
         contrast=contrast / 255,
-        cast=cells.cast,
-        photographed=outline is not None or cells.uneven or cells.cast > 0.3,
+        cast=cells.paper.cast,
+        photographed=outline is not None or cells.paper.uneven or cells.paper.cast > 0.3,
         bilevel=is_bilevel(cells),
         blank=blank,
     )

@@ -15,7 +15,7 @@ MARGIN = 4
 
 _FEWEST_PIXELS, _MOST_PIXELS, _LEAST_SIDE = 2000, 5000, 12
 # Coarse to fine: how much smaller the template is, the steps, the correlation needed to go on.
-_STAGES = ((4, 6, 0.6), (2, 4, 0.55), (1, 2, 0.4))
+_STAGES = ((4, 6, 0.66), (2, 4, 0.68), (1, 2, 0.58))
 _MOST_STRAIN = 0.38  # in log stretch, or in shear
 
 
