@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from tools.generate import camera, handwork, typeset
+from tools.generate import camera, handwork, rows, typeset
 from tools.generate.chance import add_noise, stream
 from tools.generate.letters import letter
 from tools.generate.lookalikes import look_alikes
@@ -121,10 +121,34 @@ def test_a_folder_gives_one_logo_for_each_brand_and_picture(tmp_path):
         LabeledSet("scans", tmp_path)
 
 
+def test_invented_strangers_make_up_for_a_folder_that_runs_out(tmp_path):
+    for number, logo in enumerate(islice(logo_source(None, 9), 4)):
+        Image.fromarray(logo.pixels).save(tmp_path / f"file{number}.png")
+    labeled = LabeledSet("scans", tmp_path, senders=2, pages=0, strangers=4)
+    names = [page.logo for page in labeled.tests()]
+    assert [name.startswith("file") for name in names] == [True, False, False, False]
+    assert len({*names, *(own.logo.name for own in labeled.cast.taught)}) == 6
+
+
+def test_two_logos_are_both_taught_or_both_unknown(monkeypatch):
+    printed = []
+
+    def noting(paper, own):
+        printed.append(own.logo.name)
+        return print_letterhead(paper, own)
+
+    monkeypatch.setattr(rows, "print_letterhead", noting)
+    labeled = LabeledSet("two-logos", senders=2, pages=1, strangers=1)
+    list(labeled.tests())
+    taught = {own.logo.name for own in labeled.cast.taught}
+    assert [name in taught for name in printed] == [True, True, False, False]
+    assert len(set(printed)) == 4
+
+
 @pytest.mark.skipif("LOGO_CLASSIFIER_DATA" not in os.environ, reason="needs the real logos")
 def test_the_real_logos_suffice_for_a_thousand_senders():
     cast = LabeledSet("thousand", Path(os.environ["LOGO_CLASSIFIER_DATA"], "logos")).cast
-    assert len({own.logo.name for own in cast.taught + cast.strangers}) > 1000
+    assert len({own.logo.name for own in cast.taught + cast.strangers}) == 2000
 
 
 @quick

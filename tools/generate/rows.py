@@ -27,20 +27,23 @@ class Cast:
     payment: Logo  # a logo that is nobody's letterhead
     seed: int
 
-    def other_than(self, own: Stationery, rng: Generator) -> Stationery:
-        return pick(rng, [sender for sender in self.taught if sender is not own])
+    def fellows_of(self, own: Stationery) -> list[Stationery]:
+        """The taught senders for one of them, and the strangers for a stranger."""
+        return self.taught if any(sender is own for sender in self.taught) else self.strangers
 
 
 Casting = Callable[[Iterator[Logo], int, int, int], Cast]
 Printer = Callable[[Stationery, Cast, Generator], Paper]
 Device = Callable[[Paper, Generator], Page]
 _OFFICE_SCANNER = Scanner()
+_GRAY_SCANNER = Scanner(mode="gray")
+_BILEVEL_SCANNER = Scanner(mode="bilevel", noise=6)
 
 
 def distinct_cast(logos: Iterator[Logo], senders: int, strangers: int, seed: int) -> Cast:
     """Senders with unrelated logos. There are fewer strangers than asked if logos run out."""
     drawn = list(islice(logos, 1 + senders + strangers))
-    if len(drawn) < (needed := 1 + senders + min(strangers, 1)):
+    if len(drawn) < (needed := 1 + senders):
         raise ValueError(
             f"This set needs {needed} distinct logos, and only {len(drawn)} are usable."
         )
@@ -73,6 +76,10 @@ def _two_color_cast(logos: Iterator[Logo], senders: int, strangers: int, seed: i
         logo = replace(own.logo.in_color(hue), name=f"{own.logo.name} {index + 1}")
         taught.append(replace(own, logo=logo, accent=hue))
     return replace(cast, taught=taught)
+
+
+def _other_than(own: Stationery, senders: list[Stationery], rng: Generator) -> Stationery:
+    return pick(rng, [sender for sender in senders if sender is not own])
 
 
 def _usual(own: Stationery, _cast: Cast, rng: Generator) -> Paper:
@@ -127,7 +134,7 @@ def _with_footer_logo(own: Stationery, cast: Cast, rng: Generator) -> Paper:
     paper = letter(own, rng)
     habit = stream(cast.seed, f"partner of {own.logo.name}")
     choice = habit if habit.random() < 0.5 else rng
-    partner = cast.other_than(own, choice)
+    partner = _other_than(own, cast.taught, choice)
     _print_in_footer(paper, partner.logo, choice.uniform(11, 18), choice.random())
     return paper
 
@@ -140,8 +147,10 @@ def _showing_through(own: Stationery, _cast: Cast, rng: Generator) -> Paper:
 
 
 def _two_letterheads(own: Stationery, cast: Cast, rng: Generator) -> Paper:
+    """Two taught logos, or two unknown ones. A page with one of each has no clear truth."""
     paper, side = Paper(own.size), min(own.side, 24)
-    pair = zip((own, cast.other_than(own, rng)), rng.permutation([LEFT, RIGHT]), strict=True)
+    other = _other_than(own, cast.fellows_of(own), rng)
+    pair = zip((own, other), rng.permutation([LEFT, RIGHT]), strict=True)
     bare = replace(own, side=side, small_print=[], ruled=False)
     bottom = max(print_letterhead(paper, replace(bare, logo=s.logo, align=a)) for s, a in pair)
     print_body(paper, own, bottom, rng)
@@ -165,6 +174,8 @@ class Row:
     plain_share: float = 0  # of the strangers' pages, those with no letterhead
 
 
+_STRANGERS = Row(senders=100, pages=0, plain_share=0.25)
+
 ROWS = {
     "scans": Row(),
     "one-example": Row(examples=1),
@@ -172,8 +183,8 @@ ROWS = {
     "camera-taught": Row(example_device=photograph),
     "quarter-turns": Row(test_device=Scanner(turns=(1, 2, 3))),
     "skew": Row(test_device=Scanner(skew=(7, 8), oversize=True)),
-    "gray": Row(test_device=Scanner(mode="gray")),
-    "black-and-white": Row(casting=_dark_cast, test_device=Scanner(mode="bilevel", noise=6)),
+    "gray": Row(test_device=_GRAY_SCANNER),
+    "black-and-white": Row(casting=_dark_cast, test_device=_BILEVEL_SCANNER),
     "100-dpi": Row(test_device=Scanner(dpi=100)),
     "stamp": Row(print_test=_marked(handwork.stamp_logo)),
     "pen-stroke": Row(print_test=_marked(handwork.stroke_logo)),
@@ -191,9 +202,12 @@ ROWS = {
     "show-through": Row(print_test=_showing_through, reject=True),
     "two-logos": Row(least_senders=2, print_test=_two_letterheads, reject=True),
     "shared-gray": Row(
-        least_senders=2, casting=_two_color_cast, test_device=Scanner(mode="gray"), reject=True
+        least_senders=2, casting=_two_color_cast, test_device=_GRAY_SCANNER, reject=True
     ),
     "thousand": Row(senders=1000, examples=2, pages=1000),
-    "strangers": Row(senders=100, pages=0, plain_share=0.25),
+    "strangers": _STRANGERS,
+    "strangers-gray": replace(_STRANGERS, test_device=_GRAY_SCANNER),
+    "strangers-black-and-white": replace(_STRANGERS, test_device=_BILEVEL_SCANNER),
+    "strangers-camera": replace(_STRANGERS, test_device=photograph),
     "plain": Row(pages=0, plain_share=1),
 }
