@@ -15,6 +15,7 @@ class Doubt(StrEnum):
     MIXED = "mixed"
     CUT = "cut"
     UNSPLIT = "unsplit"
+    UNCONFIRMED = "unconfirmed"
     UNFINISHED = "unfinished"
 
 

@@ -13,6 +13,7 @@ from logo_classifier.filing.cabinet import Cabinet, Piece
 from logo_classifier.filing.cuts import Doubt, Letter
 from logo_classifier.filing.journal import Step
 from logo_classifier.filing.outcomes import Action, Outcome, describe
+from logo_classifier.filing.reading import shows_letterhead
 from logo_classifier.filing.records import Record, note_of
 from logo_classifier.filing.sorting import pieces_of, read_files, records_of
 from logo_classifier.filing.taught import Taught
@@ -22,7 +23,9 @@ from logo_classifier.model.store import ModelFile
 from logo_classifier.progress import Progress, unwatched
 from logo_classifier.recognizer import Recognizer
 from logo_classifier.results import Reason, Result, Status
+from logo_classifier.sources.documents import read_page
 from logo_classifier.sources.folders import find_documents
+from logo_classifier.vision.survey import survey
 
 _FOR_A_PERSON = (Doubt.CUT, Doubt.UNSPLIT, Reason.BLANK)  # No teaching settles these.
 
@@ -75,7 +78,9 @@ class Desk:
         earlier = Taught.noted_in(made[0].copies[made[1]].note) if made else None
         if earlier:
             earlier.unlearn()
-        taught, remark = _teach(teach, path, page_within(record), sender) if teach else (None, "")
+        taught, remark = (
+            _teach(teach, path, page_within(record) or 1, sender) if teach else (None, "")
+        )
         result = replace(
             record.result,
             status=Status.ACCEPTED,
@@ -116,6 +121,7 @@ class Desk:
         One that a person has in hand only gets its new candidates.
         """
         waiting = [record for record in waiting if record.result.reason not in _FOR_A_PERSON]
+        waiting.sort(key=lambda record: (len(record.pages or ()), not is_in_hand(place_of(record))))
         paths = [str(place_of(record)) for record in waiting]
         with contextlib.closing(read_files(recognizer, paths, pool, progress)) as files:
             for record, readings in zip(waiting, files, strict=True):
@@ -126,12 +132,11 @@ class Desk:
                     outcome = self._refile(path, pieces_of([letter]))
                     yield Change(path, records_of(outcome, [letter]))
                     continue
-                result = letter.result
-                if result.sender:
-                    result = replace(result, status=Status.REJECTED, sender=None)
-                if result != record.result:
-                    self._note(path, Letter(letter.pages, result))
-                    yield Change(path, [replace(record, result=result, pages=letter.pages)])
+                if sender := letter.result.sender:
+                    letter = cuts.doubted(letter, Doubt.UNCONFIRMED, f"It now looks like {sender}.")
+                if letter.result != record.result:
+                    self._note(path, letter)
+                    yield Change(path, [replace(record, result=letter.result, pages=letter.pages)])
 
     def _refile(self, path: Path, pieces: Sequence[Piece]) -> Outcome:
         try:
@@ -182,8 +187,11 @@ def _in_source(letter: Letter, record: Record) -> Letter:
     return Letter(range(1 + shift, letter.pages.stop + shift), result)
 
 
-def _teach(file: ModelFile, path: Path, page: int | None, sender: str) -> tuple[Taught | None, str]:
+def _teach(file: ModelFile, path: Path, page: int, sender: str) -> tuple[Taught | None, str]:
     """What was newly learned, and a sentence about it."""
+    # From a plain page it would learn what stands highest, such as the recipient's own address.
+    if not shows_letterhead(survey(read_page(path, page).pixels)):
+        return None, "Nothing was learned: the page shows no letterhead."
     before = file.load_or_empty().senders.get(sender)
     known = {example.id for example in before.examples} if before else set()
     _, (report,) = file.teach({sender: [Lesson(path, page=page)]}, confirmed=True)

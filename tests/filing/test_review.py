@@ -67,6 +67,13 @@ def test_a_recheck_leaves_the_page_in_hand_and_keeps_its_new_candidates(out, mod
     assert waiting(out)[0].result.candidates[0].sender == "My bank"
 
 
+def test_a_page_without_a_letterhead_is_filed_but_not_learned(out, model):
+    deliver(out / "_review", d_jpg=scan("plain"))
+    assert not Desk(out).correct(waiting(out)[-1], "Someone", model).has_taught
+    assert (out / "Someone" / "d.jpg").exists()
+    assert "Someone" not in model.load().senders
+
+
 def test_a_wrong_correction_is_corrected_and_unlearned(out, model):
     desk = Desk(out)
     (wrong,) = desk.correct(waiting(out)[0], FREIGHT, model).change.records

@@ -40,13 +40,19 @@ class SenderChooser(QWidget):
         self.setLayout(column(self.name, self.choices, spacing=6))
         self.setFocusProxy(self.name)
         self.name.textChanged.connect(self._fill)
+        workbench.changed.connect(self._refresh)
         self.choices.itemDoubleClicked.connect(self.confirm)
 
     def offer(self, candidates: Sequence[Candidate], suggests: bool) -> None:
         """The first is selected only if it `suggests` itself: a reflex must not teach a guess."""
-        self._candidates, self._suggests = candidates, suggests
-        if not self.name.text():
-            self._fill()
+        if (candidates, suggests) != (self._candidates, self._suggests):
+            self._candidates, self._suggests = candidates, suggests
+            self._refresh()
+
+    def clear(self) -> None:
+        self._candidates, self._suggests = (), False
+        self.name.clear()
+        self.choices.clear()
 
     def confirm(self) -> None:
         if selected := self.choices.selectedItems():
@@ -75,14 +81,22 @@ class SenderChooser(QWidget):
                 return False
         return True
 
+    def _refresh(self) -> None:
+        """News must not change what Enter is about to do."""
+        if not self.name.text() and not self.choices.selectedItems():
+            self._fill()
+
     def _fill(self) -> None:
         self.choices.clear()
         senders, typed = self._workbench.own.senders, self.name.text().strip()
         if not typed:
-            for sender, score in self._candidates:
+            # A sender may have been renamed or removed since the page was read.
+            known = [candidate for candidate in self._candidates if candidate.sender in senders]
+            for sender, score in known:
                 self._add(sender, f"{sender}\nScore {score:.2f}")
+            selects = self._suggests and known[:1] == list(self._candidates[:1])
         else:
-            sought = typed.casefold()
+            sought, selects = typed.casefold(), True
             found = [name for name in senders if sought in name.casefold()]
             found.sort(key=lambda name: (name.casefold().index(sought), len(name), name))
             is_new = not found or found[0].casefold() != sought
@@ -90,7 +104,7 @@ class SenderChooser(QWidget):
                 self._add(name, name)
             if is_new:
                 self._add(typed, f"{typed}\nNew sender")
-        self.choices.setCurrentRow(0 if typed or self._suggests else -1)
+        self.choices.setCurrentRow(0 if selects else -1)
 
     def _add(self, name: str, text: str) -> None:
         item = QListWidgetItem(text, self.choices)

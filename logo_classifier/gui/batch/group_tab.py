@@ -4,7 +4,8 @@ from collections import defaultdict
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QSize
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtWidgets import QCompleter, QLabel, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from logo_classifier.batch.workers import open_pool
@@ -12,8 +13,9 @@ from logo_classifier.errors import UsageError
 from logo_classifier.filing.group import Group, Grouping, find_groups
 from logo_classifier.gui.batch.office import Office
 from logo_classifier.gui.batch.places import FolderField
-from logo_classifier.gui.batch.thumbnails import PageGrid, PageOf
+from logo_classifier.gui.batch.thumbnails import PageGrid, PageOf, top_of
 from logo_classifier.gui.controls import button, card, column, label, row
+from logo_classifier.gui.picture_view import PictureView
 from logo_classifier.gui.pictures import to_icon, to_tile
 from logo_classifier.gui.tiles import MARK_SIZE
 from logo_classifier.gui.wording import counted, describe_twins
@@ -21,6 +23,7 @@ from logo_classifier.model import teaching
 from logo_classifier.model.lessons import Lesson
 from logo_classifier.model.marks import Model
 from logo_classifier.progress import Progress
+from logo_classifier.sources.documents import read_page
 from logo_classifier.sources.folders import find_documents
 
 _EXAMPLES = 8  # of each group
@@ -42,10 +45,19 @@ class GroupTab(QWidget):
         self.groups.setAccessibleName("Groups")
         self.groups.currentRowChanged.connect(self._show_group)
         self.pages = PageGrid("The group's documents", office.thumbnails)
+        self._top = PictureView("The top of the group's first page")
+        self._top.setFixedHeight(240)
+        self._top.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         actions = row(self.pile, self.search, self.teach)
         actions.setStretch(0, 1)
         top = card(column(actions, self.status, margin=12))
-        self.setLayout(column(top, row(self.groups, self.pages, spacing=10), spacing=10))
+        self.setLayout(
+            column(
+                top,
+                row(self.groups, column(self._top, self.pages, spacing=10), spacing=10),
+                spacing=10,
+            )
+        )
         self._count_names()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -104,7 +116,16 @@ class GroupTab(QWidget):
         (self.names[number] if number < len(self.names) else self.teach).setFocus()
 
     def _show_group(self, number: int) -> None:
-        self.pages.show_pages(self._pages_of(self._grouping.groups[number]) if number >= 0 else [])
+        pages = self._pages_of(self._grouping.groups[number]) if number >= 0 else []
+        self.pages.show_pages(pages)
+        self._top.show_picture(None)
+
+        def show(picture: np.ndarray) -> None:
+            if number == self.groups.currentRow():
+                self._top.show_picture(top_of(picture))
+
+        if pages:
+            self._workbench.tasks.run("", lambda _: read_page(*pages[0]).pixels, show)
 
     def _pages_of(self, group: Group) -> list[PageOf]:
         heads = ((file, self._grouping.heads[file]) for file in group.files)

@@ -60,7 +60,11 @@ class Office(QObject):
 
     @property
     def waiting(self) -> list[Record]:
-        return [r for r in self.records if is_waiting(r) and r.destination not in self._under_way]
+        waiting = filter(is_waiting, self.records)
+        return [r for r in waiting if not (self._under_way and r.destination in self._under_way)]
+
+    def at(self, path: Path) -> Record | None:
+        return self._records.get(path)
 
     @property
     def can_teach(self) -> bool:
@@ -79,22 +83,29 @@ class Office(QObject):
 
     def open(self, out: Path) -> None:
         self.out, self._desk, self.corrections = out.resolve(), None, []
-        self._show([])
+        self._records = {}
+        self.changed.emit()
         self.reload()
 
     def reload(self) -> None:
-        if out := self.out:
+        """Take in what undo or another program has done to the folder."""
+        out, known, before = self.out, self._desk, self._records.copy()
+        if out is None:
+            return
 
-            def read(_: Progress) -> tuple[Desk, list[Record]]:
-                desk = Desk(out)
-                return desk, desk.records()
+        def read(_: Progress) -> tuple[Desk, dict[object, Record]]:
+            desk = known or Desk(out)
+            return desk, {record.destination: record for record in desk.records()}
 
-            def show(found: tuple[Desk, list[Record]]) -> None:
-                if out == self.out:
-                    self._desk = found[0]
-                    self._show(found[1])
+        def show(found: tuple[Desk, dict[object, Record]]) -> None:
+            if out == self.out:
+                # The journal knows nothing of files that stayed behind, or were filed just now.
+                news = {k: r for k, r in self._records.items() if not (r.is_filed and k in before)}
+                self._desk, self._records = found[0], found[1] | news
+                self.thumbnails.clear()
+                self.changed.emit()
 
-            self._in_turn("Reading the folder", read, show)
+        self._in_turn("Reading the folder", read, show)
 
     def correct(self, record: Record, sender: str, teach: bool) -> None:
         if (desk := self._desk) is None:
@@ -203,11 +214,6 @@ class Office(QObject):
 
     def _is_in_hand(self, path: Path) -> bool:
         return path == self.in_hand or path in self._under_way
-
-    def _show(self, records: list[Record]) -> None:
-        self.thumbnails.clear()
-        self._records = {record.destination: record for record in records}
-        self.changed.emit()
 
     def _add(self, record: Record) -> None:
         # What was said of a file that stayed behind is replaced by what becomes of it later.

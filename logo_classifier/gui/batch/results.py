@@ -72,8 +72,9 @@ class RecordModel(QAbstractTableModel):
             case Qt.ItemDataRole.ToolTipRole, _:
                 places = filter(None, (record.result.file, record.destination))
                 return as_tooltip("\n".join([" → ".join(map(str, places)), record.message]))
-            case Qt.ItemDataRole.DecorationRole, "Document" if record.pages:
-                return self._thumbnails.icon(self._page(record))
+            case Qt.ItemDataRole.DecorationRole, "Document":
+                thumbnails = self._thumbnails
+                return thumbnails.icon(self._page(record)) if record.pages else thumbnails.empty
             case Qt.ItemDataRole.ForegroundRole, "Outcome":
                 colors = theme.colors()
                 settled = colors.good if record.is_filed and record.result.sender else colors.doubt

@@ -8,19 +8,21 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedLayout, QWidget
 
 from logo_classifier.errors import LogoClassifierError
+from logo_classifier.filing.cuts import Doubt
 from logo_classifier.filing.records import Record
 from logo_classifier.filing.review import is_waiting, page_within, place_of
 from logo_classifier.gui.batch.chooser import SenderChooser
 from logo_classifier.gui.batch.office import Office
+from logo_classifier.gui.batch.thumbnails import top_of
 from logo_classifier.gui.controls import button, card, column, label, row, set_role
 from logo_classifier.gui.picture_view import PictureView
 from logo_classifier.progress import Progress
+from logo_classifier.results import Reason
 from logo_classifier.sources.documents import read_page
 
 _PIXELS = 1_500_000
-_HEAD_SHARE = 0.27
 _KEYS = "↑ ↓ choose  ·  Enter files  ·  Page Down skips  ·  Ctrl+Z undoes"
-_LIKELY = 0.3
+_HAS_A_LIKELY_SENDER = (Reason.WEAK, Reason.AMBIGUOUS, Doubt.CUT, Doubt.UNCONFIRMED)
 
 
 class ReviewTab(QWidget):
@@ -69,18 +71,18 @@ class ReviewTab(QWidget):
         self._pages.setCurrentIndex(record is not None)
         if record:
             result, queue = record.result, self._office.waiting
-            self._position = queue.index(record) if record in queue else self._position
+            self._position = next((n for n, r in enumerate(queue) if r is record), self._position)
             self._title.setText(place_of(record).name)
             self._place.setText(f"{self._position + 1:,} of {len(queue):,}" * is_waiting(record))
             self.reason.setText(
                 f"Filed under {result.sender}." if result.sender else result.message
             )
             set_role(self.reason, "good" if result.sender else "doubt")
-            is_likely = not result.sender and (result.score or 0) > _LIKELY
-            if before != record:
-                self.chooser.offer(result.candidates, is_likely)
-            if before is None or before.destination != record.destination:
-                self.chooser.name.clear()
+            is_another = before is None or before.destination != record.destination
+            if is_another:
+                self.chooser.clear()
+            self.chooser.offer(result.candidates, suggests=result.reason in _HAS_A_LIKELY_SENDER)
+            if is_another:
                 self._show_page(page_within(record) or 1)
                 self.chooser.setFocus()
         self._enable()
@@ -112,10 +114,11 @@ class ReviewTab(QWidget):
 
     def _follow_queue(self) -> None:
         record, queue = self.record, self._office.waiting
-        if record and not is_waiting(record) and record in self._office.records:
+        if record and not is_waiting(record) and self._office.at(place_of(record)):
             return
-        same = (r for r in queue if record and r.destination == record.destination)
-        self.take(next(same, queue[min(self._position, len(queue) - 1)] if queue else None))
+        if not (same := record and self._office.at(place_of(record))):
+            same = queue[min(self._position, len(queue) - 1)] if queue else None
+        self.take(same)
 
     def _step(self, by: int) -> None:
         queue = self._office.waiting
@@ -168,8 +171,7 @@ class ReviewTab(QWidget):
                 self.reason.setText(picture)
                 return
             self.page.show_picture(picture)
-            head = None if picture is None else picture[: 1 + int(_HEAD_SHARE * len(picture))]
-            self._head.show_picture(head)
+            self._head.show_picture(None if picture is None else top_of(picture))
 
         show(None)
         self._office.workbench.tasks.run("", read, show)

@@ -47,7 +47,7 @@ class SortTab(QWidget):
         self.stop = button("Stop", self._stop, "primary")
         self.runs = QMenu(self)
         self.undo = menu_button("Undo", self.runs)
-        self.status = label("Scans are copied into a folder for each sender.", "muted")
+        self.status = label("Each sender gets a folder. Any run can be undone.", "muted")
         self.results = Results(office)
         actions = row(self.inbox, self.preview, self.watch, self.sort, self.stop, self.undo)
         actions.setStretch(0, 1)

@@ -159,8 +159,7 @@ class SplitTab(QWidget):
         self._title.setText(f"{self._source.path.name}, {pages}" if self._source else "")
 
     def _is_filed_already(self) -> bool:
-        path = self._source.path if self._source else None
-        return any(r.is_filed and r.destination == path for r in self._office.records)
+        return bool(self._source and self._office.at(self._source.path))
 
     def _file(self) -> None:
         source, letters, out = self._source, self.letters, self._office.out

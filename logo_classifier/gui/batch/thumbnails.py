@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import (
     QAbstractListModel,
     QModelIndex,
@@ -14,8 +15,8 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QIcon, QImage
-from PySide6.QtWidgets import QListView
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPen
+from PySide6.QtWidgets import QListView, QStyle
 
 from logo_classifier.errors import LogoClassifierError
 from logo_classifier.gui.controls import as_tooltip
@@ -30,6 +31,8 @@ PAGE_SIZE = QSize(112, 158)
 _KEPT = 300
 _MOST_WANTED = 80  # A screenful; what was scrolled past is forgotten.
 _AT_ONCE = 4
+_TOP_SHARE = 0.27
+_EDGE = QColor(120, 128, 140, 130)
 
 
 class PageOf(NamedTuple):
@@ -46,9 +49,7 @@ class Thumbnails(QObject):
         self._icons: OrderedDict[PageOf, QIcon] = OrderedDict()
         self._wanted: deque[PageOf] = deque(maxlen=_MOST_WANTED)
         self._reading: list[PageOf] = []
-        empty = QImage(PAGE_SIZE * 2, QImage.Format.Format_ARGB32)
-        empty.fill(0)
-        self._empty = to_icon(empty)
+        self.empty = to_icon(_empty_tile())
 
     def icon(self, page: PageOf) -> QIcon:
         """An empty icon at first. `arrived` is sent when it is worth asking again."""
@@ -58,7 +59,7 @@ class Thumbnails(QObject):
         if page not in self._wanted and page not in self._reading:
             self._wanted.append(page)
             self._read_next()
-        return self._empty
+        return self.empty
 
     def clear(self) -> None:
         self._icons.clear()
@@ -75,7 +76,7 @@ class Thumbnails(QObject):
 
     def _keep(self, images: list[QImage | None]) -> None:
         for page, image in zip(self._reading, images, strict=True):
-            self._icons[page] = self._empty if image is None else to_icon(image)
+            self._icons[page] = self.empty if image is None else to_icon(image)
         while len(self._icons) > _KEPT:
             self._icons.popitem(last=False)
         self._reading = []
@@ -86,9 +87,30 @@ class Thumbnails(QObject):
 def _thumbnail(page: PageOf) -> QImage | None:
     width, height = 2 * PAGE_SIZE.width(), 2 * PAGE_SIZE.height()
     try:
-        return to_image(shrunk(read_page(*page, width * height).pixels, width, height))
+        picture = to_image(shrunk(read_page(*page, width * height).pixels, width, height))
     except LogoClassifierError:
         return None
+    # Every tile has one size, so that what follows it lines up. White paper needs an edge.
+    tile = _empty_tile()
+    area = QStyle.alignedRect(
+        Qt.LayoutDirection.LeftToRight, Qt.AlignmentFlag.AlignCenter, picture.size(), tile.rect()
+    )
+    with QPainter(tile) as painter:
+        painter.drawImage(area, picture)
+        painter.setPen(QPen(_EDGE, 4))
+        painter.drawRect(area)
+    return tile
+
+
+def _empty_tile() -> QImage:
+    tile = QImage(PAGE_SIZE * 2, QImage.Format.Format_ARGB32_Premultiplied)
+    tile.fill(0)
+    return tile
+
+
+def top_of(picture: np.ndarray) -> np.ndarray:
+    """The part of a page where its letterhead is."""
+    return picture[: 1 + int(_TOP_SHARE * len(picture))]
 
 
 class PageModel(QAbstractListModel):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from logo_classifier.filing.records import Record
@@ -20,9 +21,10 @@ class BatchView(QWidget):
         super().__init__()
         self.office = office = Office(workbench)
         self.out = FolderField("File into", "The folder for the sorted documents", "out")
-        self.out.setMinimumWidth(520)
+        self.out.text.setMinimumWidth(380)
         self.sort, self.review = SortTab(office), ReviewTab(office)
         self.split, self.group = SplitTab(office), GroupTab(office)
+        self._was_shown = False
         self.tabs = QTabWidget()
         self.tabs.setCornerWidget(self.out)
         tabs = {
@@ -43,6 +45,11 @@ class BatchView(QWidget):
         self.review.split_wanted.connect(self._split)
         if self.out.path:
             office.open(self.out.path)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._was_shown and not event.spontaneous():
+            self.office.reload()
+        self._was_shown = True
 
     def _count_waiting(self) -> None:
         count = len(self.office.waiting)
