@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from logo_classifier import first_run
 from logo_classifier.errors import LogoClassifierError, ModelError, UnreadableFileError, UsageError
 from logo_classifier.results import Box, Candidate, Reason, Result, Status
 
@@ -25,6 +26,8 @@ __all__ = [
     "UnreadableFileError",
     "UsageError",
 ]
+
+first_run.provide_cache()
 
 # These bring in numba, OpenCV and h5py, which `--help` must not wait for.
 _ON_FIRST_USE = {"Lesson": "model.lessons", "ModelFile": "model.store", "Recognizer": "recognizer"}

@@ -1,14 +1,16 @@
 """Tells who a page is from. The app, the commands and the Python interface all come here."""
 
 from dataclasses import dataclass, replace
-from os import PathLike
-from pathlib import Path
+from os import PathLike, fspath
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from logo_classifier.errors import ModelError, UsageError
+from logo_classifier import first_run
+from logo_classifier.errors import ModelError
 from logo_classifier.model.editing import with_thresholds
 from logo_classifier.model.marks import Model
+from logo_classifier.model.pictures import as_picture
 from logo_classifier.model.store import ModelFile
 from logo_classifier.model.verdict import Judge, Verdict
 from logo_classifier.results import Reason, Result, Status
@@ -44,7 +46,7 @@ class Recognizer:
         cls, path: str | PathLike[str], upper: float | None = None, lower: float | None = None
     ) -> "Recognizer":
         """Raises `ModelError` if the file is missing, damaged or has no senders."""
-        model = ModelFile(Path(path)).load()
+        model = ModelFile(path).load()
         if not model.senders:
             raise ModelError(f"The model {path} has no senders. Teach one first.")
         return cls(model, upper=upper, lower=lower)
@@ -53,26 +55,27 @@ class Recognizer:
     def senders(self) -> list[str]:
         return sorted(self.model.senders, key=str.casefold)
 
-    def classify(self, picture: np.ndarray) -> Result:
+    def classify(self, picture: ArrayLike) -> Result:
         """Classify a uint8 picture: RGB or RGBA (height, width, channels), or gray."""
         return self.inspect(picture).result
 
     def classify_file(self, path: str | PathLike[str]) -> list[Result]:
         """One result for each page. Raises `UnreadableFileError`."""
-        return [self.classify_page(page) for page in read_pages(Path(path))]
+        return [self.classify_page(page) for page in read_pages(fspath(path))]
 
     def classify_page(self, page: Page) -> Result:
         return self.inspect_page(page).result
 
-    def inspect(self, picture: np.ndarray) -> Inspection:
-        picture = as_picture(picture)
-        return self._inspect(picture, picture.shape[1], picture.shape[0])
+    def inspect(self, picture: ArrayLike) -> Inspection:
+        pixels = as_picture(picture)
+        return self._inspect(pixels, pixels.shape[1], pixels.shape[0])
 
     def inspect_page(self, page: Page) -> Inspection:
         found = self._inspect(page.pixels, page.width, page.height)
         return replace(found, result=replace(found.result, file=page.file, page=page.number))
 
     def _inspect(self, picture: np.ndarray, width: int, height: int) -> Inspection:
+        first_run.announce_compiling()
         page, verdict = self._judge.examine(picture)
         reason = verdict.rejection(self.thresholds)
         match = verdict.match if reason not in (Reason.BLANK, Reason.UNKNOWN) else None
@@ -97,20 +100,6 @@ class Recognizer:
             turns=(page.turns + poses.turns_of(match.pose)) % 4,
             letterhead=verdict.letterhead,
         )
-
-
-def as_picture(array: np.ndarray) -> np.ndarray:
-    """A caller's array in the form that `vision` takes. Raises `UsageError`."""
-    array = np.asarray(array)
-    shaped = array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (1, 3, 4))
-    if array.dtype != np.uint8 or not shaped or not array.size:
-        raise UsageError(
-            "A picture is a uint8 array of shape (height, width, 3) in RGB order, or (height, "
-            f"width) for gray; got {array.dtype} of shape {array.shape}."
-        )
-    if array.ndim == 3 and array.shape[2] == 4:
-        array = (255 - (255 - array[..., :3]) * (array[..., 3:] / np.float32(255))).astype(np.uint8)
-    return np.ascontiguousarray(array[..., 0] if array.shape[2:] == (1,) else array)
 
 
 def _message(verdict: Verdict, reason: Reason | None) -> str:

@@ -24,7 +24,8 @@ def cell(value: Any) -> Any:
     """A value as one cell. Text that a spreadsheet would run gets a leading apostrophe."""
     if isinstance(value, list):
         items = (" ".join(map(str, v.values())) if isinstance(v, dict) else str(v) for v in value)
-        value = ("; " if value and isinstance(value[0], dict) else ",").join(items)
+        # Where a spreadsheet splits at semicolons, each item starts a cell.
+        value = ("; " if value and isinstance(value[0], dict) else ",").join(map(cell, items))
     if isinstance(value, str) and value.lstrip().startswith(_FORMULA_STARTS):
         return "'" + value
     return value

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from logo_classifier.cli import camera, classify, evaluate, filing, senders, teach, undo
+from logo_classifier.cli import camera, classify, evaluate, filing, options, senders, teach, undo
 from logo_classifier.cli.app import add_to_menu, gui, gui_by_default
 from logo_classifier.cli.output import say
 from logo_classifier.errors import LogoClassifierError
@@ -17,7 +17,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.callback(invoke_without_command=True)(gui_by_default)
+
+
+@app.callback(invoke_without_command=True)
+def _start(context: typer.Context, version: options.Version = False) -> None:
+    gui_by_default(context)
+
+
 app.command()(gui)
 app.command()(classify.classify)
 app.command()(camera.camera)

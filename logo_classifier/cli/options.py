@@ -12,6 +12,15 @@ if TYPE_CHECKING:
     from logo_classifier.model.store import ModelFile
     from logo_classifier.recognizer import Recognizer
 
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"logo-classifier {version('logo-classifier')}")
+        raise typer.Exit
+
+
 ModelOption = Annotated[
     Path | None,
     typer.Option(
@@ -26,6 +35,10 @@ Upper = Annotated[
 ]
 Lower = Annotated[
     float | None, typer.Option(min=0, max=1, help="The score that all others must stay under.")
+]
+Version = Annotated[
+    bool,
+    typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
 ]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to write the rows.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By default, one a core.")]

@@ -37,7 +37,10 @@ def train(
     from logo_classifier.model.lessons import lessons_by_folder
 
     lessons = lessons_by_folder(examples)
-    _teach(options.model_file(model), lessons, engine, yes, style, upper, lower)
+    named = {name: own for name, own in lessons.items() if _can_name_a_sender(name)}
+    _teach(options.model_file(model), named, engine, yes, style, upper, lower)
+    if len(named) < len(lessons):
+        raise typer.Exit(1)
 
 
 def teach(
@@ -47,6 +50,10 @@ def teach(
     ],
     box: Annotated[
         str | None, typer.Option(metavar="X,Y,W,H", help="Where the logo is, as classify gives it.")
+    ] = None,
+    page: Annotated[
+        int | None,
+        typer.Option(min=1, help="The page to learn from. By default, the first that has print."),
     ] = None,
     yes: Yes = False,
     style: options.FormatOption = Format.TABLE,
@@ -59,15 +66,26 @@ def teach(
     from logo_classifier.sources.folders import find_documents
 
     drawn = None if box is None else _parse_box(box)
-    lessons = [Lesson(Path(file), drawn) for file in find_documents(files).documents]
+    lessons = [Lesson(file, drawn, page) for file in find_documents(files).documents]
     if not lessons:
         raise UsageError(f"There are no documents in {', '.join(files)}.")
     _teach(options.model_file(model), {sender: lessons}, None, yes, style, upper, lower)
 
 
+def _can_name_a_sender(folder: str) -> bool:
+    from logo_classifier.model.editing import checked_name
+
+    try:
+        checked_name(folder)
+    except UsageError as error:
+        say(f"The folder {folder!r} was left out. {error}")
+        return False
+    return True
+
+
 def _parse_box(text: str) -> Box:
     try:
-        box = Box(*(round(float(number)) for number in text.split(",")))
+        box = Box(*(round(float(number)) for number in text.strip("[] ").split(",")))
     except (TypeError, ValueError, OverflowError):
         raise UsageError(f"--box takes four numbers, X,Y,W,H; got {text!r}.") from None
     if min(box.width, box.height) <= 0:
@@ -84,12 +102,10 @@ def _teach(
     upper: float | None,
     lower: float | None,
 ) -> None:
-    from logo_classifier.model import editing
-
-    if upper is not None or lower is not None:
-        file.update(lambda model: editing.with_thresholds(model, upper, lower))
     with progress_bar("Teaching") as progress:
-        _, reports = file.teach(lessons, engine=engine, confirmed=confirmed, progress=progress)
+        _, reports = file.teach(
+            lessons, engine=engine, upper=upper, lower=lower, confirmed=confirmed, progress=progress
+        )
     rows = (
         {"sender": r.sender, "marks": r.marks, "used": len(r.used), "unused": len(r.unused)}
         for r in reports

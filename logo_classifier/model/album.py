@@ -1,7 +1,7 @@
 """Reduced copies of the examples, in a folder beside the model, which never holds whole pages."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from logo_classifier.errors import UnreadableFileError
 from logo_classifier.sources.documents import read_page
 
 _MOST_PIXELS = 3_000_000
+_LONGEST_JPEG = 65_500
 _COPY = re.compile(r"[0-9a-f]{20}\.jpg")
 
 
@@ -24,7 +25,9 @@ class Album:
         return self.folder / f"{Path(example).name}.jpg"
 
     def keep(self, example: str, picture: np.ndarray) -> None:
-        while picture.shape[0] * picture.shape[1] > _MOST_PIXELS:
+        while (
+            picture.shape[0] * picture.shape[1] > _MOST_PIXELS or max(picture.shape) > _LONGEST_JPEG
+        ):
             picture = cv2.pyrDown(picture)
         self.folder.mkdir(parents=True, exist_ok=True)
         Image.fromarray(picture).save(self.path(example), quality=90)
@@ -36,7 +39,10 @@ class Album:
         except UnreadableFileError:
             return None
 
-    def keep_only(self, examples: Collection[str]) -> None:
-        for path in self.folder.glob("*.jpg"):
-            if _COPY.fullmatch(path.name) and path.stem not in examples:
-                path.unlink(missing_ok=True)
+    def examples(self) -> set[str]:
+        """The ids of all copies. Other files in the folder are not ours."""
+        return {path.stem for path in self.folder.glob("*.jpg") if _COPY.fullmatch(path.name)}
+
+    def discard(self, examples: Iterable[str]) -> None:
+        for example in examples:
+            self.path(example).unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """Changes to a model that need no new examples. Each returns a new model."""
 
+import difflib
 import unicodedata
 from dataclasses import replace
 
@@ -16,14 +17,17 @@ def checked_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name).strip()
     if not 0 < len(name) <= LONGEST_NAME:
         raise UsageError(f"A sender's name needs 1 to {LONGEST_NAME} characters.")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+    if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in name):
         raise UsageError(f"The sender's name {name!r} holds a character that is not text.")
     return name
 
 
 def sender_named(model: Model, name: str) -> Sender:
     if (name := checked_name(name)) not in model.senders:
-        raise UsageError(f"There is no sender named {name!r}.")
+        known = {known.casefold(): known for known in model.senders}
+        close = difflib.get_close_matches(name.casefold(), known, 1, 0.75)
+        hint = f" Did you mean {known[close[0]]!r}?" if close else ""
+        raise UsageError(f"There is no sender named {name!r}.{hint}")
     return model.senders[name]
 
 
@@ -40,7 +44,12 @@ def merge(model: Model, source: str, target: str) -> Model:
     if gone is kept:
         raise UsageError("A sender cannot be merged into itself.")
     examples = {example.id: example for example in kept.examples + gone.examples}
-    both = replace(kept, marks=kept.marks + gone.marks, examples=tuple(examples.values()))
+    both = replace(
+        kept,
+        marks=kept.marks + gone.marks,
+        examples=tuple(examples.values()),
+        repeats=kept.repeats or gone.repeats,
+    )
     return _put(remove(model, source), both)
 
 
@@ -52,10 +61,7 @@ def remove(model: Model, name: str) -> Model:
 def remove_mark(model: Model, name: str, number: int) -> Model:
     """Forget a mark and the examples that show no other. A sender goes with its last mark."""
     sender = sender_named(model, name)
-    marks = sender.marks[:number] + sender.marks[number + 1 :]
-    shown = {example for mark in marks for example in mark.examples}
-    examples = tuple(example for example in sender.examples if example.id in shown)
-    return _put(model, replace(sender, marks=marks, examples=examples))
+    return _put(model, _with_marks(sender, _without(sender.marks, number)))
 
 
 def remove_example(model: Model, name: str, example: str) -> Model:
@@ -65,12 +71,13 @@ def remove_example(model: Model, name: str, example: str) -> Model:
 
 def ignore_mark(model: Model, name: str, number: int) -> Model:
     """Declare one of a sender's marks "never a sender", as for a stamp or a payment logo."""
+    without = remove_mark(model, name, number)
     mark = replace(sender_named(model, name).marks[number], examples=())
-    return replace(remove_mark(model, name, number), ignored=(*model.ignored, mark))
+    return replace(without, ignored=(*model.ignored, mark))
 
 
 def stop_ignoring(model: Model, number: int) -> Model:
-    return replace(model, ignored=model.ignored[:number] + model.ignored[number + 1 :])
+    return replace(model, ignored=_without(model.ignored, number))
 
 
 def refit(model: Model, name: str, settings: Settings | None = None) -> Model:
@@ -102,14 +109,24 @@ def without_example(sender: Sender, example: str) -> Sender:
         if kept := [k for k, shown in enumerate(cut) if shown != example]:
             mark = refitted(mark, mark.specimens.only(kept), sender.settings)
             marks.append(replace(mark, examples=tuple(e for e in mark.examples if e != example)))
-    shown = {example for mark in marks for example in mark.examples}
-    examples = tuple(kept for kept in sender.examples if kept.id in shown)
-    return replace(sender, marks=tuple(marks), examples=examples)
+    return _with_marks(sender, tuple(marks))
 
 
 def refitted(mark: Mark, specimens: Specimens, settings: Settings) -> Mark:
     """The same mark, with neurons made anew from these specimens."""
     return replace(train_mark(specimens, settings), examples=mark.examples, drawn=mark.drawn)
+
+
+def _without(marks: tuple[Mark, ...], number: int) -> tuple[Mark, ...]:
+    if not 0 <= number < len(marks):
+        raise UsageError(f"There is no mark {number} among {len(marks)}, counted from 0.")
+    return marks[:number] + marks[number + 1 :]
+
+
+def _with_marks(sender: Sender, marks: tuple[Mark, ...]) -> Sender:
+    """The sender with these marks, and only the examples that show one of them."""
+    shown = {example for mark in marks for example in mark.examples}
+    return replace(sender, marks=marks, examples=tuple(e for e in sender.examples if e.id in shown))
 
 
 def _put(model: Model, sender: Sender) -> Model:

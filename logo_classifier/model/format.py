@@ -13,6 +13,7 @@ from logo_classifier.model.marks import Example, Mark, Model, Sender, Settings, 
 from logo_classifier.networks.decision import Thresholds
 from logo_classifier.networks.grbf import Network
 from logo_classifier.networks.wrbf import Layer
+from logo_classifier.vision import windows
 from logo_classifier.vision.likeness import Usual
 
 _SPECIMENS = "crops", "box", "parts", "places", "colored", "contrasts"
@@ -68,6 +69,8 @@ def flatten(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
 
 def restore(catalog: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Model:
     """Raises `KeyError`, `TypeError` or `ValueError` where the two do not fit together."""
+    for name in arrays.keys() - {"places"}:
+        _require(np.isfinite(arrays[name]).all())
     taken: dict[str, int] = defaultdict(int)
 
     def take(shapes: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
@@ -82,7 +85,7 @@ def restore(catalog: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Mod
         return Network(Layer(**take(hidden, _NEURONS)), **take(output, _DETECTOR))
 
     def mark(entry: Mapping[str, Any]) -> Mark:
-        return Mark(
+        restored = Mark(
             Specimens(**take(entry["shapes"], _SPECIMENS), typeset=entry["typeset"]),
             Layer(**take(entry["shapes"], _NEURONS), order=entry["order"]),
             **take(entry["shapes"], _VIEWS),
@@ -92,6 +95,8 @@ def restore(catalog: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Mod
             curve=tuple(entry["curve"]),
             detector=entry["detector"] and detector(**entry["detector"]),
         )
+        _check(restored)
+        return restored
 
     senders = {
         entry["name"]: Sender(
@@ -103,5 +108,28 @@ def restore(catalog: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Mod
         )
         for entry in catalog["senders"]
     }
+    for name, sender in senders.items():
+        shown = {example for mark in sender.marks for example in mark.examples}
+        _require(
+            isinstance(name, str) and sender.marks and shown <= {e.id for e in sender.examples}
+        )
     ignored = tuple(map(mark, catalog["ignored"]))
     return Model(senders, ignored, Thresholds(**catalog["thresholds"]), Engine(catalog["engine"]))
+
+
+def _check(mark: Mark) -> None:
+    """Checksums find damage, but not a file that another program wrote wrongly."""
+    specimens, neurons = mark.specimens, mark.neurons.neurons
+    count, height, width, channels = specimens.crops.shape
+    left, top, right, bottom = specimens.box.tolist()
+    _require(count and channels == 3 and specimens.crops.dtype == np.uint8)
+    _require(0 <= left < right <= width and 0 <= top < bottom <= height)
+    _require(specimens.places.shape == (count, 4) and specimens.parts.shape[1:] == (4,))
+    _require(specimens.colored.shape == specimens.contrasts.shape == (count,))
+    _require(specimens.colored.dtype == bool and neurons and mark.neurons.inputs == windows.INPUTS)
+    _require(mark.views.shape == (neurons, 4) and mark.levels.shape == (neurons,))
+
+
+def _require(condition: object) -> None:
+    if not condition:
+        raise ValueError("The catalog and the arrays do not make a model.")

@@ -1,15 +1,18 @@
 """What a user offers as an example, and getting it ready to be learned from."""
 
 import hashlib
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from os import PathLike, fspath
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from logo_classifier import first_run
 from logo_classifier.errors import LogoClassifierError, UsageError
+from logo_classifier.model.logo_files import is_logo_file, prints_of
 from logo_classifier.model.marks import Example
+from logo_classifier.model.pictures import as_picture
 from logo_classifier.results import Box
 from logo_classifier.sources.documents import open_document
 from logo_classifier.sources.folders import find_documents, natural_key
@@ -17,9 +20,7 @@ from logo_classifier.vision import light, poses
 from logo_classifier.vision.survey import Survey, survey
 
 _BLANK_PAGES_SKIPPED = 3
-_LARGEST_ICON = 250_000  # pixels
-_SHEET = (1170, 828)  # A4 at 100 dpi
-_PRINTED_SIDE = 100  # a logo file is laid on that sheet at the area of a square this wide
+_LARGEST_MARK = 0.35  # as a share of the page
 
 
 class UnusableExampleError(LogoClassifierError):
@@ -30,14 +31,14 @@ class UnusableExampleError(LogoClassifierError):
 class Lesson:
     """A page, a photo or a logo file to learn a sender from."""
 
-    source: Path | np.ndarray  # a file, or an RGB or gray picture
+    source: str | PathLike[str] | np.ndarray  # a file, or a picture as `Recognizer` takes it
     box: Box | None = None  # where the logo is, in the units of `Result.box`
     page: int | None = None  # by default, the file's first page that is not blank
     label: str = "camera"  # what to call a picture
 
     @property
     def name(self) -> str:
-        return self.label if isinstance(self.source, np.ndarray) else str(self.source)
+        return fspath(self.source) if isinstance(self.source, str | PathLike) else self.label
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +51,13 @@ class Study:
     page: Survey
     pose: np.ndarray | None  # of the mark, where the lesson says where it is
     bare: bool  # a logo file, which says nothing of size or place
+    other_looks: tuple["Study", ...] = ()  # further ways in which a logo file may be printed
 
 
-def lessons_by_folder(examples: Path) -> dict[str, list[Lesson]]:
+def lessons_by_folder(examples: str | PathLike[str]) -> dict[str, list[Lesson]]:
     """The documents in each `examples/<sender>/`, except where the name starts with _ or a dot."""
     try:
-        folders = [path for path in examples.iterdir() if path.is_dir()]
+        folders = [path for path in Path(examples).iterdir() if path.is_dir()]
     except OSError as error:
         raise UsageError(f"Cannot open the folder {examples}: {error.strerror}.") from None
     lessons = {
@@ -70,16 +72,20 @@ def lessons_by_folder(examples: Path) -> dict[str, list[Lesson]]:
 
 def study(lesson: Lesson) -> Study:
     """Raises `UnreadableFileError` or `UnusableExampleError`."""
+    first_run.announce_compiling()
     picture, page, scale = _read(lesson)
     digest = hashlib.sha256(np.ascontiguousarray(picture[::2])).hexdigest()[:20]
-    example = Example(digest, Path(lesson.name).name)
+    example = Example(digest, Path(lesson.name).name.encode(errors="replace").decode())
+    box = _within(picture, lesson.box, scale)
+    if is_logo_file(picture, page):
+        left, top, right, bottom = box
+        if not (prints := prints_of(picture[top:bottom, left:right].copy())):
+            raise UnusableExampleError("The picture has too little detail to be a logo.")
+        first, *others = (Study(lesson.name, example, picture, *p, bare=True) for p in prints)
+        return replace(first, other_looks=tuple(others))
     if lesson.box is not None:
-        x, y, width, height = lesson.box
-        drawn = poses.of_box(np.multiply((x, y, x + width, y + height), scale))
-        pose = _inked(page, np.linalg.inv(page.to_picture) @ drawn)
+        pose = _inked(page, np.linalg.inv(page.to_picture) @ poses.of_box(box))
         return Study(lesson.name, example, picture, page, pose, bare=False)
-    if (printed := _as_logo_file(picture, page)) is not None:
-        return Study(lesson.name, example, picture, *printed, bare=True)
     if page.blank:
         raise UnusableExampleError("The page is blank.")
     return Study(lesson.name, example, picture, page, None, bare=False)
@@ -87,16 +93,29 @@ def study(lesson: Lesson) -> Study:
 
 def _read(lesson: Lesson) -> tuple[np.ndarray, Survey, float]:
     """The picture, its survey, and its pixels for each unit of the lesson's box."""
-    if isinstance(lesson.source, np.ndarray):
-        return lesson.source, survey(lesson.source), 1.0
-    with open_document(lesson.source) as document:
+    if not isinstance(lesson.source, str | PathLike):
+        picture = as_picture(lesson.source)
+        return picture, survey(picture), 1.0
+    with open_document(lesson.name) as document:
         leading = range(1, min(len(document), _BLANK_PAGES_SKIPPED + 1) + 1)
-        for number in [lesson.page] if lesson.page else leading:
+        for number in leading if lesson.page is None else [lesson.page]:
             read = document.page(number)
             page = survey(read.pixels)
             if not page.blank:
                 break
     return read.pixels, page, read.pixels.shape[1] / read.width
+
+
+def _within(picture: np.ndarray, box: Box | None, scale: float) -> list[int]:
+    """The left, top, right and bottom of the pixels in a lesson's box, or of all."""
+    size = picture.shape[1::-1]
+    if box is None:
+        return [0, 0, *size]
+    x, y, width, height = box
+    ends = np.clip(np.array([(x, y), (x + width, y + height)], float) * scale, 0, size).round()
+    if not (ends[1] > ends[0]).all():
+        raise UnusableExampleError("The box is off the page.")
+    return ends.astype(int).ravel().tolist()
 
 
 def _inked(page: Survey, drawn: np.ndarray) -> np.ndarray:
@@ -106,33 +125,9 @@ def _inked(page: Survey, drawn: np.ndarray) -> np.ndarray:
     steps = cv2.morphologyEx(light.tone_of(page.colors), cv2.MORPH_GRADIENT, np.ones((2, 2)))
     x, y, width, height = cv2.boundingRect(inside * (steps > max(20, 50 * page.contrast)))
     if min(width, height) < 1.5 * page.per_mm:
-        raise UnusableExampleError("There is no print in the box, or the box is off the page.")
+        raise UnusableExampleError("There is no print in the box.")
+    if width * height > _LARGEST_MARK * inside.size:
+        raise UnusableExampleError(
+            "The box takes in too much of the page. Draw it around the logo."
+        )
     return poses.of_box((x, y, x + width - 1, y + height - 1))
-
-
-def _as_logo_file(picture: np.ndarray, page: Survey) -> tuple[Survey, np.ndarray] | None:
-    """If the picture is a logo and nothing else: a sheet with it printed on, and its pose there."""
-    tone = light.tone_of(picture)
-    x, y, width, height = cv2.boundingRect((tone < 235).astype(np.uint8))
-    if page.text_lines >= 4 or min(width, height) < 8 or not _is_centered(tone):
-        return None
-    if page.outline is not None and tone.size > _LARGEST_ICON and (page.blank or page.text_lines):
-        return None
-    scale = min(_PRINTED_SIDE / math.sqrt(width * height), 600 / max(width, height))
-    size = max(round(width * scale), 4), max(round(height * scale), 4)
-    logo = cv2.resize(picture[y : y + height, x : x + width], size, interpolation=cv2.INTER_AREA)
-    paper = np.full(_SHEET + picture.shape[2:], 255, np.uint8)
-    paper[80 : 80 + size[1], 80 : 80 + size[0]] = logo
-    printed = survey(paper, as_is=True)
-    return printed, printed.from_gray @ poses.of_box((80, 80, 80 + size[0], 80 + size[1]))
-
-
-def _is_centered(tone: np.ndarray) -> bool:
-    """Whether the print fills the picture or lies in its middle, which on a page it does not."""
-    ground = np.median(np.concatenate([tone[0], tone[-1], tone[:, 0], tone[:, -1]]))
-    printed = cv2.medianBlur((np.abs(tone - np.float32(ground)) > 25).astype(np.uint8), 3)
-    x, y, width, height = cv2.boundingRect(printed)
-    off = max(abs((2 * x + width) / tone.shape[1] - 1), abs((2 * y + height) / len(tone) - 1))
-    if tone.size < _LARGEST_ICON:
-        return bool(printed.any()) and off < 0.3
-    return off < 0.12 and bool(printed.mean() > 0.02)
