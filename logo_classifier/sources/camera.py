@@ -26,6 +26,7 @@ _BACKEND = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platf
 _WANTED_SIZE = (1920, 1080)  # About 90 dpi on A4; larger modes are mostly too slow to follow.
 _USUAL_RATE = 30
 _READ_WAIT = 0.2
+_KEEPING_UP_SECONDS = 0.06
 _STALL_SECONDS = 1.5
 _TIMEOUT_SECONDS = 5
 _RETRY_SECONDS = 0.5
@@ -127,14 +128,14 @@ class VideoFeed(Feed):
 class _ReconnectingFeed(Feed):
     """The newest frame of a source that may come and go.
 
-    A thread takes every frame, so that none grows stale in a buffer, but converts one only when
-    a reader is waiting for it.
+    A thread takes every frame, so that none grows stale in a buffer, but decodes one only for a
+    reader that is waiting, or that keeps up: its next frame is decoded while it works on the last.
     """
 
     def __init__(self, name: str) -> None:
         self.name = name
         self._status = FeedStatus(FeedState.CONNECTING, f"Connecting to {name}.")
-        self._last_arrival = time.monotonic()
+        self._last_arrival = self._last_read = time.monotonic()
         self._frame: Frame | None = None
         self._wanted = False
         self._handover = threading.Condition()
@@ -160,10 +161,14 @@ class _ReconnectingFeed(Feed):
         return status
 
     def read(self) -> Frame | None:
+        keeping_up = time.monotonic() < self._last_read + _KEEPING_UP_SECONDS
         with self._handover:
-            self._frame, self._wanted = None, True
+            self._wanted = True
             self._handover.wait_for(lambda: self._frame is not None, _READ_WAIT)
-            return self._frame
+            frame, self._frame = self._frame, None
+            self._wanted = keeping_up or frame is None
+        self._last_read = time.monotonic()
+        return frame
 
     def close(self) -> None:
         """May wait some seconds for a source that hangs: OpenCV cannot be interrupted."""
@@ -186,8 +191,10 @@ class _ReconnectingFeed(Feed):
             self._last_arrival = time.monotonic()
             if self._status.state is not FeedState.LIVE:
                 self._status = FeedStatus(FeedState.LIVE, _describe(capture))
-            if not self._wanted:
-                continue
+            with self._handover:
+                if not self._wanted:
+                    self._frame = None  # No longer the newest.
+                    continue
             delivered, picture = capture.retrieve()
             if delivered:
                 frame = Frame(cv2.cvtColor(picture, cv2.COLOR_BGR2RGB, picture), self._last_arrival)

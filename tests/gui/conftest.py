@@ -3,16 +3,17 @@ import threading
 import pytest
 
 from logo_classifier import locations
-from logo_classifier.gui import theme
+from logo_classifier.gui import preferences, theme
 from logo_classifier.gui.window import MainWindow
 from logo_classifier.gui.workbench import Workbench
 from logo_classifier.model.store import ModelFile
 
 
 @pytest.fixture
-def open_workbench(qapp):
+def open_workbench(qapp, tmp_path):
     """Opens a workbench on a path. Fails the test if a thread outlives it."""
     theme.apply(theme.Theme.LIGHT)
+    preferences.remember("camera/folder", str(tmp_path / "captures"))
     threads, opened = set(threading.enumerate()), []
 
     def open_(path):

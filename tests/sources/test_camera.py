@@ -1,6 +1,5 @@
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
 import cv2
@@ -13,6 +12,7 @@ from logo_classifier.errors import Fault, UnreadableFileError, UsageError
 from logo_classifier.sources import camera
 from logo_classifier.sources.camera import CameraFeed, list_cameras, open_feed, without_secrets
 from logo_classifier.sources.camera_feed import FeedState
+from tests.sources.mjpeg import serve
 
 
 def red_frame(level):
@@ -40,36 +40,9 @@ def next_frame(feed):
 
 @pytest.fixture
 def stream(monkeypatch):
-    """An MJPEG server on loopback whose `mode` is "on", "cut" or "stalled"."""
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    state = SimpleNamespace(mode="on", level=50)
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            if state.mode == "cut":
-                return
-            self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
-            while state.mode != "cut":
-                jpeg = cv2.imencode(".jpg", red_frame(state.level))[1].tobytes()
-                head = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n"
-                if state.mode == "on":
-                    self.wfile.write(head % len(jpeg) + jpeg + b"\r\n")
-                time.sleep(0.01)
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.handle_error = lambda *arguments: None
-        state.host = f"127.0.0.1:{server.server_port}"
-        thread = threading.Thread(target=server.serve_forever, args=(0.02,))
-        thread.start()
+    with serve(red_frame(50)) as state:
         yield state
-        state.mode = "cut"
-        server.shutdown()
-        thread.join()
 
 
 def test_a_video_gives_every_frame_in_rgb_by_its_own_clock(tmp_path, monkeypatch):
@@ -106,7 +79,7 @@ def test_a_stream_recovers_from_a_cut_and_keeps_its_password(stream, capfd):
         wait_for(feed, FeedState.UNAVAILABLE)
         time.sleep(0.7)  # Long enough for an attempt to reconnect to fail.
         trouble = feed.status.message
-        stream.level, stream.mode = 200, "on"
+        stream.picture, stream.mode = red_frame(200), "on"
         wait_for(feed, FeedState.LIVE)
         assert next_frame(feed).picture[9, 9, 0] == pytest.approx(200, abs=4)
     assert trouble.startswith(f"http://{stream.host}/video gives no picture")
@@ -123,7 +96,7 @@ def test_a_stall_is_reported_and_a_slow_reader_gets_the_newest_frame(stream):
         wait_for(feed, FeedState.STALLED)
         stream.mode = "on"
         time.sleep(0.2)
-        stream.level = 200
+        stream.picture = red_frame(200)
         time.sleep(0.5)
         assert next_frame(feed).picture[9, 9, 0] == pytest.approx(200, abs=4)
 

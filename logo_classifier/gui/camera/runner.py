@@ -47,7 +47,7 @@ class LiveRunner(QObject):
         self.stop()
         self._stopping = threading.Event()
         arguments = source, folder, self._thread, self._stopping
-        self._thread = threading.Thread(target=self._run, args=arguments, name="live")
+        self._thread = threading.Thread(target=self._run, args=arguments, name="live", daemon=True)
         self._thread.start()
 
     def request(self, request: Request) -> None:

@@ -20,8 +20,10 @@ from logo_classifier.gui.workbench import Workbench
 from logo_classifier.model import editing
 from logo_classifier.model.marks import Model, Sender
 from logo_classifier.progress import Progress
+from logo_classifier.vision.page import find_page, straighten
 
-_PAGE_SIZE = QSize(78, 104)
+_PAGE_SIZE = QSize(90, 120)
+_STRAIGHTENED_PIXELS = 200_000
 
 
 class SenderDetail(QFrame):
@@ -98,7 +100,10 @@ class SenderDetail(QFrame):
             for done, example in enumerate(sender.examples):
                 progress(done, len(sender.examples))
                 picture = album.recall(example.id)
-                picture = _crop_of(sender, example.id) if picture is None else picture
+                if picture is None:
+                    picture = _crop_of(sender, example.id)
+                elif (outline := find_page(picture)) is not None:
+                    picture = straighten(picture, outline, _STRAIGHTENED_PIXELS)
                 tiles.append((example.name, to_tile(picture, _PAGE_SIZE)))
             return tiles
 

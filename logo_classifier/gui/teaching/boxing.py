@@ -10,6 +10,7 @@ from logo_classifier.gui.picture_view import PictureView
 from logo_classifier.results import Box
 
 _SMALLEST = 6  # on the screen; anything less is a click
+_PAGE_MARGIN = 0.08
 _KEY_STEP = 0.01
 _ARROWS: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
@@ -35,7 +36,8 @@ class BoxEditor(PictureView):
         """Of a photo, only the part with the page is shown, so that the logo is large enough."""
         self._origin = QPointF()
         if picture is not None and outline is not None:
-            x, y, width, height = cv2.boundingRect(outline.clip(0).astype(np.float32))
+            roomy = outline + _PAGE_MARGIN * (outline - outline.mean(axis=0))
+            x, y, width, height = cv2.boundingRect(roomy.clip(0).astype(np.float32))
             picture, self._origin = picture[y : y + height, x : x + width], QPointF(x, y)
         self.show_picture(picture)
 
@@ -53,7 +55,7 @@ class BoxEditor(PictureView):
             around = QPainterPath()
             around.addRect(area)
             around.addRect(box & area)
-            painter.fillPath(around, QColor(20, 28, 45, 50))
+            painter.fillPath(around, QColor(20, 28, 45, 28))
             painter.setPen(QPen(QColor(theme.LIGHT.accent), 3 if self.hasFocus() else 2))
             painter.drawRoundedRect(box, 3, 3)
 

@@ -43,7 +43,7 @@ class TeachingDialog(QDialog):
         self._preview: Task | None = None
         self._shown: Offer | None = None
         self._study: Study | None = None
-        self._closed = False
+        self._closed = self._keep_when_ready = False
         self._pause = QTimer(self, interval=_TYPING_MS, singleShot=True)
 
         self.name = QLineEdit(placeholderText="The sender's name")
@@ -70,6 +70,7 @@ class TeachingDialog(QDialog):
 
         self._pause.timeout.connect(self._propose)
         self.name.textChanged.connect(self._rename)
+        self.name.returnPressed.connect(self._keep_soon)
         self.offers.currentItemChanged.connect(self._show_offer)
         self.editor.drawn.connect(self._draw)
         self.confirm.toggled.connect(self._reconsider)
@@ -82,8 +83,13 @@ class TeachingDialog(QDialog):
 
     def add_paths(self, paths: Sequence[Path]) -> None:
         def add_all(found: list[tuple[str, list[Lesson]]]) -> None:
-            for name, lessons in [] if self._closed else found:
-                self.add(name, lessons)
+            if self._closed:
+                return
+            group = self.offers.group
+            # A name that is waiting for its examples counts for more than a folder's.
+            waiting = len(found) == 1 and group and group.name and not group.offers
+            for name, lessons in found:
+                self.add("" if waiting else name, lessons)
 
         task = self._workbench.tasks.run("", lambda _: lessons_in(paths), add_all)
         task.failed.connect(self.notice.warn)
@@ -159,6 +165,7 @@ class TeachingDialog(QDialog):
         if self._preview:
             self._preview.cancel()
         self._preview = self.proposal = None
+        self._keep_when_ready = False
 
     def _reconsider(self) -> None:
         if not self._closed:
@@ -186,6 +193,8 @@ class TeachingDialog(QDialog):
                 self.offers.show_outcomes(proposal)
                 self._warn_of_rivals(proposal)
                 self._show_findings()
+                if self._keep_when_ready and proposal.is_plain:
+                    self.keep.click()
 
         self._preview = task = self._workbench.tasks.run("", propose, show)
         task.failed.connect(self.notice.warn)
@@ -262,6 +271,10 @@ class TeachingDialog(QDialog):
     def _say(self, text: str, role: str = "") -> None:
         self.finding.setText(text)
         set_role(self.finding, role)
+
+    def _keep_soon(self) -> None:
+        """Enter often comes before the preview for the name that was just typed."""
+        self._keep_when_ready = self.proposal is None
 
     def _keep(self) -> None:
         assert self.proposal

@@ -109,6 +109,11 @@ class Proposal:
             for outcome in outcomes
         }
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether there is nothing in it to warn of."""
+        return not any(report.unused or report.twins for report in self.reports.values())
+
     def outcome(self, sender: str, lesson: Lesson) -> Used | Unused | None:
         return self._outcomes.get((sender, lesson.name))
 
