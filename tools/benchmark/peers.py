@@ -28,7 +28,7 @@ class Method(StrEnum):
 
 class _Tuning(NamedTuple):
     pixels: float
-    index: dict[str, Any]
+    flann: dict[str, Any]
     power: float  # FLANN squares Euclidean distances
     close: float
     far: float
@@ -72,7 +72,7 @@ class Peer:
         self._sender_of = np.unique(self._senders, return_inverse=True)[1][self._owners]
         self._features = np.vstack(features)
         cv2.setRNGSeed(0)  # Both kinds of index are built at random.
-        self._index: Any = cv2.flann.Index(self._features, self._tuning.index)
+        self._index: Any = cv2.flann.Index(self._features, self._tuning.flann)
 
     def guess_file(self, path: Path) -> Guess:
         return self.guess(self._read(path)[0])

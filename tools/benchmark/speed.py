@@ -36,6 +36,7 @@ from tools.generate.sets import LabeledSet
 
 T = TypeVar("T")
 
+_FURTHER_FILES = 400  # With fewer, the changing cost of starting a process drowns theirs.
 _COLUMNS = ("Work", "Python", "Command", "Decoding", "ORB", "SIFT", "Target", "Met")
 _NOTES = """
 Times are CPU time on one thread, unless they are marked as elapsed. Each is the median of the
@@ -94,15 +95,15 @@ def _in_turns(
 
 def _by_command(shop: Workshop, office: Office, paths: Sequence[Path]) -> float:
     """CPU time for a page: the gap between two inboxes, both large enough to start a worker."""
-    few, more = ProcessPool.few_pages + 1, 8 * len(paths)
-    inboxes = [shop.inbox(paths, count) for count in (few, few + more)]
+    few = ProcessPool.few_pages + 1
+    inboxes = [shop.inbox(paths, count) for count in (few, few + _FURTHER_FILES)]
     gaps = []
     for _ in range(shop.rounds):
         short, long = (
             command("classify", i, "--jobs", 1, "--model", office.model) for i in inboxes
         )
         gaps.append(long.cpu - short.cpu)
-    return statistics.median(gaps) / more
+    return statistics.median(gaps) / _FURTHER_FILES
 
 
 def _answered(whose: str, cases: Sequence[Case], recognizer: Recognizer) -> str:
@@ -160,7 +161,9 @@ def _senders(shop: Workshop) -> Iterator[Line]:
         python, limit = _in_turns(contenders, paths, shop.rounds), None
         for office, seconds in zip((small, large), python.values(), strict=True):
             times = {"python": seconds, "command": _by_command(shop, office, paths)}
-            work = f"JPEG, {office.senders:,} senders, {_answered(whose, cases, office.recognizer)}"
+            work = (
+                f"JPEG, model of {office.senders:,}, {_answered(whose, cases, office.recognizer)}"
+            )
             line = _compared(work, times, None, "")
             if limit:
                 met = all(times[column] <= 2 * limit[column] for column in times)
@@ -182,7 +185,9 @@ def _training(shop: Workshop) -> Iterator[Line]:
     if Method.SIFT in office.peers:
         times[Method.SIFT] = office.indexing[Method.SIFT].cpu
     work = f"Training {office.senders} senders from {len(office.examples)} pages, saved"
-    yield _compared(work, times, times[Method.ORB], "ORB's")
+    whole = times.pop("command")  # It includes starting Python, which ORB's time does not.
+    line = _compared(work, times, times[Method.ORB], "ORB's, through Python")
+    yield line._replace(command=_shown(whole))
 
 
 def _training_many(shop: Workshop) -> Iterator[Line]:
@@ -219,7 +224,7 @@ def _teaching(shop: Workshop, office: Office, seconds: float) -> Iterator[Line]:
     taught, retrained, whole = map(median, zip(*costs, strict=True))
     among = f"beside {office.senders:,}, loaded and saved"
     line = _within(f"Teaching a sender from {len(paths)} pages {among}", "python", taught, seconds)
-    yield line._replace(command=_elapsed(whole), target=f"{line.target}, without starting Python")
+    yield line._replace(command=_elapsed(whole), target=f"{line.target}, through Python")
     yield _within(f"Retraining a sender {among}", "python", retrained, seconds)
 
 
