@@ -11,6 +11,7 @@ from logo_classifier.model.verdict import Judge
 from logo_classifier.recognizer import Recognizer
 from logo_classifier.results import Reason
 from logo_classifier.sources.page import Page
+from logo_classifier.vision import light
 from logo_classifier.vision.survey import Survey, survey
 
 # A letterhead that is missed hides a letter in the one before; a false one only costs a review.
@@ -18,6 +19,10 @@ _FAINTEST_LETTERHEAD = 0.7
 _TEXT_WIDTH_MM = 120.0
 _TEXT_GLYPH_MM = 4.5
 _HIGHEST_TEXT_MM = 18.0
+_TABLE_HEAD_MM = 14.0
+_BELOW_MM = (1.0, 21.0)
+_CROWDED_MM = 4.0  # of wide print there: two lines, and more than a rule
+_EDGE_MM = 10.0  # where a scanner leaves shadows
 
 
 class PageReader:
@@ -36,16 +41,32 @@ class PageReader:
 
 def shows_letterhead(page: Survey, explained: Sequence[np.ndarray] = ()) -> bool:
     """Whether anything stands out above the text and the tables that fill the page's width."""
-    regions = page.regions
-    width, height = regions.widths / page.per_mm, regions.heights / page.per_mm
-    bar = (width > 14 * height) & (regions.mass > 0.3 * page.contrast * width * height)
-    body = (width > _TEXT_WIDTH_MM) & (bar | (regions.glyph < _TEXT_GLYPH_MM))
-
-    def standing(turns: int) -> np.ndarray:
-        low = page.turned_boxes(regions.boxes, turns)[:, 1] > _HIGHEST_TEXT_MM
-        return standings(page, turns, [*explained, *regions.boxes[body & low]])
-
-    if (standing(0) > _FAINTEST_LETTERHEAD).any():
+    if (_standings(page, 0, explained) > _FAINTEST_LETTERHEAD).any():
         return True
-    upturned_logos = (standing(2) > LETTERHEAD) & (prominences(page) > GRAPHIC)
-    return 2 in page.possible_turns and bool(upturned_logos.any())
+    if 2 not in page.possible_turns:
+        return False
+    return bool((_standings(page, 2, explained)[prominences(page) > GRAPHIC] > LETTERHEAD).any())
+
+
+def _standings(page: Survey, turns: int, explained: Sequence[np.ndarray]) -> np.ndarray:
+    """As `standings`, but none for lines of the body and for the heads of its tables."""
+    left, top, right, bottom = page.turned_boxes(page.regions.boxes, turns).T
+    low = top > _HIGHEST_TEXT_MM
+    text = low & (right - left > _TEXT_WIDTH_MM) & (page.regions.glyph < _TEXT_GLYPH_MM)
+    standing = standings(page, turns, [*explained, *page.regions.boxes[text]])
+    # A letterhead has room below it.
+    wide = np.append(0, np.cumsum(_wide_rows(page, turns)))
+    below = (np.add.outer(_BELOW_MM, bottom) * page.per_mm).astype(int).clip(0, len(wide) - 1)
+    crowded = wide[below[1]] - wide[below[0]] > _CROWDED_MM * page.per_mm
+    standing[low & crowded & (bottom - top < _TABLE_HEAD_MM)] = -np.inf
+    return standing
+
+
+def _wide_rows(page: Survey, turns: int) -> np.ndarray:
+    """For each row of cells, whether its print spans the width of a text."""
+    margin = round(_EDGE_MM * page.per_mm)
+    ink = np.rot90(light.tone_of(page.colors), turns)[:, margin:-margin] < 255 - 60 * page.contrast
+    if not ink.size:
+        return np.zeros(len(ink), bool)
+    span = ink.shape[1] - ink.argmax(axis=1) - ink[:, ::-1].argmax(axis=1)
+    return ink.any(axis=1) & (span > _TEXT_WIDTH_MM * page.per_mm)

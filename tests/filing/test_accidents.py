@@ -5,19 +5,15 @@ import errno
 import itertools
 import os
 import random
-import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
-from logo_classifier import filing
 from logo_classifier.filing.undo import undo
+from tests.filing.accidents import in_child, kill_at, traced
 from tests.filing.inboxes import SORTED, actions, contents, fill, sort
 
 resource = pytest.importorskip("resource")
-FILING = str(Path(filing.__file__).parent)
 
 
 class Office:
@@ -51,41 +47,6 @@ class Office:
 @pytest.fixture
 def offices(tmp_path):
     return (Office(tmp_path / str(number)) for number in itertools.count())
-
-
-def in_child(action):
-    """Run in a forked process, and give its exit code."""
-    if not (child := os.fork()):
-        try:
-            action()
-            os._exit(0)
-        finally:
-            os._exit(1)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-
-
-def traced(action, fatal_line=None):
-    """Count the lines of filing code that an action runs, or die on reaching one of them."""
-    lines = itertools.count()
-
-    def trace(frame, event, argument):
-        if not frame.f_code.co_filename.startswith(FILING):
-            return None
-        if event == "line" and next(lines) == fatal_line:
-            os.kill(os.getpid(), signal.SIGKILL)
-        return trace
-
-    previous = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        action()
-    finally:
-        sys.settrace(previous)
-    return next(lines)
-
-
-def kill_at(line, action):
-    assert in_child(lambda: traced(action, line)) == -signal.SIGKILL
 
 
 def test_a_sort_killed_anywhere(offices):

@@ -101,7 +101,7 @@ def score_groups(rows: Iterable[Row], truth: Sequence[Row]) -> Counter[str]:
 def measure_split(scratch: Path, stacks: int) -> None:
     for name, tiff in ("color PDF", False), ("Group 4 TIFF", True):
         total: Counter[str] = Counter()
-        for seed in range(101, 101 + stacks):
+        for seed in range(201, 201 + stacks):
             folder = scratch / f"{name} {seed}"
             stack = write_stack(folder, sample_cast(), tiff=tiff, seed=seed)
             total.update(score_cuts(run("split", stack, folder / "out").rows, read_truth(folder)))
