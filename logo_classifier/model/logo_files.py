@@ -8,13 +8,11 @@ import numpy as np
 from logo_classifier.vision import light, poses
 from logo_classifier.vision.survey import Survey, survey
 
-_LINES_OF_A_PAGE = 8
-_MOST_PIECES = 80
 _JUDGED_PIXELS = 400_000
 _SHEET = (1170, 828)  # A4 at 100 dpi
 _PRINTED_SIDE = 100  # a logo is laid on that sheet at the area of a square this wide
 _APART = 25  # levels from the ground at which print begins
-_WHITE = 235
+_WHITE, _DARKEST_PAPER = 235, 180
 
 Print = tuple[Survey, np.ndarray]
 """A sheet, and the pose of the logo on it."""
@@ -22,23 +20,24 @@ Print = tuple[Survey, np.ndarray]
 
 def is_logo_file(picture: np.ndarray, page: Survey) -> bool:
     """Whether the picture, of which `page` is the survey, is a logo and nothing else."""
-    is_portrait = page.size_mm[1] > 1.2 * page.size_mm[0]
-    if page.text_lines >= (2 if is_portrait else _LINES_OF_A_PAGE):
+    # Few logos are tall and most pages are, so a tall picture has more to prove.
+    is_tall = len(picture) > 1.2 * picture.shape[1]
+    if page.text_lines > (3 if is_tall else 7):
         return False
     if (scale := math.sqrt(_JUDGED_PIXELS / math.prod(picture.shape[:2]))) < 1:
         size = [math.ceil(side * scale) for side in picture.shape[1::-1]]
         picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    ground, is_flat = _ground(picture)
+    ground, _ = _ground(picture)
     printed = cv2.medianBlur((_distances(picture, ground) > _APART).astype(np.uint8), 3)
-    x, y, width, height = cv2.boundingRect(printed)
-    if min(width, height) < 8 or cv2.countNonZero(printed) < 0.02 * printed.size:
+    _, y, width, height = cv2.boundingRect(printed)
+    # A page's print is sparse, in many pieces, or only at its head.
+    if min(width, height) < 8 or cv2.countNonZero(printed) < 0.1 * width * height:
         return False
-    # A page has its print in many pieces, or else at its head.
     steps = cv2.morphologyEx(light.tone_of(picture), cv2.MORPH_GRADIENT, np.ones((2, 2)))
     areas = cv2.connectedComponentsWithStats((steps > _APART).astype(np.uint8))[2][:, -1]
-    off = np.abs(np.divide((2 * x + width, 2 * y + height), printed.shape[::-1]) - 1).max()
-    is_tile = is_flat and not _is_pale(ground)
-    if np.count_nonzero(areas > 10) > _MOST_PIECES or (off > 0.4 and not is_tile):
+    if np.count_nonzero(areas > 10) > (30 if is_tall else 100):
+        return False
+    if is_tall and abs(2 * y + height - len(picture)) > 0.2 * len(picture):
         return False
     # A logo may have the outline of a sheet, but not the grain of a photo.
     return page.outline is None or bool(np.mean(steps == 0) > 0.6)
@@ -63,11 +62,6 @@ def _ground(picture: np.ndarray) -> tuple[np.ndarray, bool]:
     return ground, bool(np.mean(_distances(edge, ground) < 8) > 0.95)
 
 
-def _is_pale(ground: np.ndarray) -> bool:
-    """Whether it could be the color of paper."""
-    return bool(light.tone_of(ground).min() > 180)
-
-
 def _distances(picture: np.ndarray, ground: np.ndarray) -> np.ndarray:
     """For each pixel, the largest difference from the ground in any channel."""
     apart = cv2.absdiff(picture, cv2.repeat(ground, *picture.shape[:2]))
@@ -76,7 +70,7 @@ def _distances(picture: np.ndarray, ground: np.ndarray) -> np.ndarray:
 
 def _on_white(logo: np.ndarray, ground: np.ndarray) -> np.ndarray:
     paper = np.full_like(logo, 255)
-    if _is_pale(ground):
+    if light.tone_of(ground).min() > _DARKEST_PAPER:
         return cv2.divide(logo, cv2.repeat(ground, *logo.shape[:2]), scale=255)
     ink = np.clip(_distances(logo, ground) / np.float32(_APART) - 0.5, 0, 1)
     whiteness = np.clip(light.tone_of(logo) / np.float32(30) - 6.5, 0, 1)
