@@ -9,7 +9,7 @@ import numpy as np
 from logo_classifier.model.discovery import Sighting
 from logo_classifier.model.marks import Mark, Model, Sender, Settings
 from logo_classifier.model.neurons import train_mark
-from logo_classifier.model.standing import GRAPHIC, prominences, standings
+from logo_classifier.model.standing import is_typeset, standings
 from logo_classifier.model.verdict import Judge
 from logo_classifier.sources.page import Page
 from logo_classifier.vision import poses
@@ -72,7 +72,7 @@ def marks_at(wanted: Mapping[tuple[str, int], Sequence[np.ndarray]], page: Page)
 
 def _mark_at(view: Survey, box: np.ndarray) -> Mark:
     region = poses.overlaps(view.regions.boxes, box).argmax()
-    sighting = Sighting({0: poses.of_box(box)}, bool(prominences(view)[region] < GRAPHIC))
+    sighting = Sighting({0: poses.of_box(box)}, is_typeset(view, int(region)))
     return train_mark(sighting.specimens([view]), Settings(neurons=1, epochs=0))
 
 

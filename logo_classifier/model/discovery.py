@@ -12,7 +12,7 @@ from logo_classifier.model.marks import Specimens
 from logo_classifier.model.matching import find_matches
 from logo_classifier.model.neurons import draft_mark
 from logo_classifier.model.specimens import cut_specimens
-from logo_classifier.model.standing import GRAPHIC, prominences
+from logo_classifier.model.standing import is_typeset
 from logo_classifier.vision import poses
 from logo_classifier.vision.align import view
 from logo_classifier.vision.survey import Survey
@@ -20,7 +20,9 @@ from logo_classifier.vision.survey import Survey
 _CANDIDATES = 14
 _RECURS, _SHARE = 2.0, 1.5  # what recurring at all, and on every page, adds to a standing
 _FLAW = 0.3
+_PIECE = 2.0
 _LEAST_STANDING = -1.0
+_LEAST_ALONE = 0.5
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Sighting:
 
     poses: dict[int, np.ndarray]
     typeset: bool
+    striking: bool = False  # it would pass for a logo even if it did not recur
     flaws: list[float] = field(default_factory=list)  # on the other pages
 
     def specimens(self, pages: Sequence[Survey]) -> Specimens:
@@ -69,13 +72,24 @@ def discover(
     lone = [sighting for sighting in lone if uncovered >= set(sighting.poses)]
     # Type that was seen once is more likely a heading, unless there is nothing else to go by.
     places = [sighting.place(pages) for sighting in found if sighting.typeset]
-    likely = [s for s in lone if not s.typeset or any(_alike(s.place(pages), p) for p in places)]
+    likely = [s for s in lone if s.striking or any(_alike(s.place(pages), p) for p in places)]
     return found + likely or (lone[:1] if first else [])
+
+
+def _missing_from_line(boxes: np.ndarray) -> np.ndarray:
+    """For each box, the share of its line that it leaves out. One word of a name proves little."""
+    left, top, right, bottom = boxes.T
+    slack = 0.2 * (bottom - top)[:, None] + 1
+    level = (np.abs(top[:, None] - top) <= slack) & (np.abs(bottom[:, None] - bottom) <= slack)
+    within = level & (left[:, None] >= left) & (right[:, None] <= right)
+    return 1 - (right - left) / np.where(within, right - left, 0).max(axis=1)
 
 
 def _is_barcode(page: Survey, box: np.ndarray) -> bool:
     """Whether a region is mostly upright stripes, which look alike whoever printed them."""
-    seen = view(page.pyramid, page.to_gray @ poses.of_box(box), (24, 160))
+    pose = page.to_gray @ poses.of_box(box)
+    width, height = np.maximum(poses.size(pose), 2).astype(int)
+    seen = view(page.pyramid, pose, (height, width))
     across, down = np.abs(np.diff(seen, axis=1)), np.abs(np.diff(seen, axis=0))
     stripes = np.count_nonzero(np.diff(np.median(seen, axis=0) > seen.mean()))
     return bool(stripes > 30 and np.median(across.mean(axis=1)) > 3 * np.median(down.mean(axis=1)))
@@ -92,7 +106,7 @@ def _best_of(
     pages: Sequence[Survey], seed: int, rank: np.ndarray, others: set[int]
 ) -> Sighting | None:
     page = pages[seed]
-    prominence = prominences(page)
+    rank = rank - _PIECE * _missing_from_line(page.regions.boxes)
     best, best_value = None, -np.inf
     tried = np.empty((0, 4))
     for region in np.argsort(-rank, kind="stable"):
@@ -105,7 +119,8 @@ def _best_of(
         tried = np.vstack([tried, box])
         if _is_barcode(page, box):
             continue
-        sighting = Sighting({seed: poses.of_box(box)}, bool(prominence[region] < GRAPHIC))
+        sighting = Sighting({seed: poses.of_box(box)}, is_typeset(page, region))
+        sighting.striking = not sighting.typeset and bool(rank[region] > _LEAST_ALONE)
         sighting.follow(pages, others)
         recurs = len(sighting.poses) - 1
         value = rank[region]

@@ -3,20 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numba import njit
 
 from logo_classifier.model.marks import AS_PRINTED, Mark
 from logo_classifier.networks.wrbf import Layer
 from logo_classifier.vision import light, poses, windows
+from logo_classifier.vision.sliding import slide
 from logo_classifier.vision.survey import Survey
 
 _ASKED = 200  # pairs of a pattern and a neuron that are scored in full
-_SHAPE_TOLERANCE = 0.33  # in log aspect ratio
+_SHAPE_TOLERANCE = 0.3  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
 _MOST_GUESSES = 80
-_MOST_AT_HOME = 12
-_DRIFT_MM = 10.0
+_MOST_SLID = 16
+_LEAST_SLID = 0.5
+_LEAST_INK = 9  # the mean darkness of a place that may hold a logo
+_DRIFT_MM = 10
 _ROUGH_CELLS = 14
 
 
@@ -57,10 +61,11 @@ class Index:
         corner, extent = places[self._mark_of, :2], (places[:, 2:] - places[:, :2])[self._mark_of]
         sizes = np.log(shares * extent)
         self._view_places = np.tile(corner, 2) + self._views * np.tile(extent, 2)
-        # A mark's first neuron sees all of it. Sketches of type are too much alike to slide.
+        # A mark's first neuron sees all of it. Lines of type are too much alike to slide.
         self._whole = np.cumsum(counts) - counts
-        self._whole_sketches = sketches[self._whole]
-        self._homes = np.where([[mark.specimens.typeset] for mark in marks], np.nan, places)
+        typeset = np.array([mark.specimens.typeset for mark in marks])
+        self._homed = np.flatnonzero(~typeset & ~np.isnan(places[:, 0]))
+        self._homes = places[self._homed].round().astype(int)
         self._by_shape = np.argsort(shapes[:, 0] - shapes[:, 1], kind="stable")
         self._shapes = (shapes[:, 0] - shapes[:, 1])[self._by_shape]
         self._sizes = sizes.mean(axis=1)[self._by_shape]
@@ -75,6 +80,8 @@ class Index:
         shapes = np.outer(sides[:, 0] - sides[:, 1], (-1.0) ** turns).ravel()
         # A sheet that curls away from a camera is foreshortened.
         tolerance = _SHAPE_TOLERANCE * (1.7 if page.photographed else 1)
+        # The height of a line of type is known only to a cell or two.
+        tolerance += np.repeat(2 / (boxes[:, 2:] - boxes[:, :2]).min(axis=1), len(turns))
         rows, ranks = _shortlist(
             windows.sketch(page.patterns),
             np.searchsorted(self._shapes, shapes - tolerance),
@@ -88,27 +95,33 @@ class Index:
         neurons = self._by_shape[ranks]
         return self._ranked(page, page.patterns, rows, neurons, boxes[regions], turns[turned])
 
-    def guesses_at_home(self, page: Survey, crowded: np.ndarray) -> list[Guess]:
+    def guesses_at_home(self, page: Survey, suspects: Sequence[int]) -> list[Guess]:
         """Guesses near where marks were taught, for one that is joined to other ink.
 
-        Only places that lie mostly within one of the `crowded` boxes are tried.
+        Where more marks have ink at their place than can be tried, the `suspects` go first.
         """
-        places = self._homes * page.per_mm
-        inside = np.zeros(len(places), bool)
-        for box in crowded:
-            inside |= poses.shared_areas(places, box) > 0.5 * poses.areas(places)
-        marks = np.flatnonzero(inside)
-        if not len(marks):
-            return []
-        gray = light.gray_of(page.colors)
-        found = windows.slide(
-            gray, places[marks], self._whole_sketches[marks], _DRIFT_MM * page.per_mm
+        size = np.maximum(page.size_mm.round().astype(int), 1)
+        ink = 255 - cv2.resize(
+            light.gray_of(page.colors), size.tolist(), interpolation=cv2.INTER_LINEAR
         )
-        best = np.argsort(-found[:, 4], kind="stable")[:_MOST_AT_HOME]
-        best = best[found[best, 4] > 0.55]
-        boxes, rows = found[best, :4], np.arange(len(best))
+        left, top, right, bottom = np.clip(self._homes, 0, np.tile(size, 2)).T
+        sums = cv2.integral(ink)
+        total = sums[bottom, right] - sums[bottom, left] - sums[top, right] + sums[top, left]
+        inked = total > _LEAST_INK * poses.areas(self._homes)
+        marks = self._homed[inked]
+        marks = marks[np.argsort(~np.isin(marks, suspects), kind="stable")[:_MOST_SLID]]
+        levels, found = ink.astype(np.float32), []
+        for mark in marks.tolist():
+            (x, y), wanted = self.marks[mark].specimens.miniature
+            x, y, correlation = slide(levels, wanted, x, y, _DRIFT_MM)
+            if correlation > _LEAST_SLID:
+                found.append((mark, x, y, x + wanted.shape[1], y + len(wanted)))
+        if not found:
+            return []
+        marks, boxes = np.array(found)[:, 0], np.array(found)[:, 1:] * page.per_mm
         patterns = windows.standardize(windows.sample(page.integral, boxes)[:, 0])
-        return self._ranked(page, patterns, rows, self._whole[marks[best]], boxes, rows * 0)
+        rows = np.arange(len(marks))
+        return self._ranked(page, patterns, rows, self._whole[marks], boxes, rows * 0)
 
     def pose(self, guess: Guess) -> np.ndarray:
         """The whole mark's pose, if the guess is right."""

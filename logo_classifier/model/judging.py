@@ -15,7 +15,7 @@ from logo_classifier.vision.survey import Survey
 
 _CLEAR = 3.0  # a margin past which more work would change nothing
 _HOPELESS = 0.35  # an agreement that bending cannot mend
-_MOST_COVERED = 0.4
+_MOST_COVERED = 0.6
 _MOST_COLOR = 0.2
 _FAINT = 0.5
 
@@ -49,7 +49,11 @@ class _Look(NamedTuple):
 def judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
     specimens = mark.specimens
     levels = page.levels_at(pose)
-    output = float(mark.outputs(windows.standardize(levels[np.newaxis]), guess.level)[0])
+    inputs = levels[np.newaxis]
+    if page.colored and page.photographed:
+        # Colored light may have spoiled the hues, which are judged apart below.
+        inputs = np.array([levels, np.repeat(levels.reshape(-1, 3).mean(axis=1), 3)])
+    output = float(mark.outputs(windows.standardize(inputs), guess.level).max())
     seen = specimens.template(guess.level).seen(page, pose)
     compares_color = page.colored and bool(specimens.colored.any())
     circumstances = limits.Circumstances(

@@ -16,7 +16,7 @@ _INTRICACIES = (8.0, 25.0, 50.0)
 _SHORTFALLS = (0.09, 0.22, 0.38)
 _MOST_FLAWS = (0.9, 3.0, 12.0)
 _LEAST_FLAW = 0.3
-_LEAST_FLAW_COVERED = 0.8
+_LEAST_FLAW_COVERED = 0.9
 
 
 class Circumstances(NamedTuple):
@@ -31,7 +31,7 @@ class Circumstances(NamedTuple):
 
     @property
     def leeway(self) -> float:
-        leeway = 0.7 if self.turned else 1.0
+        leeway = 0.7 if self.turned and not self.photographed else 1.0
         leeway *= 0.8 if self.thresholded else 1.0
         leeway *= 1.3 if self.color_agrees else 1.0
         if self.photographed:
@@ -50,13 +50,14 @@ def margin(
     if not likeness.agreement > 0:
         return -math.inf
     # What lay under other ink agrees by construction, so the rest has to agree all the better.
-    leeway = circumstances.leeway * (0.7 - covered if covered else 1)
+    leeway = circumstances.leeway * (0.8 - covered if covered else 1)
     shortfall = max(float(np.interp(intricacy, _INTRICACIES, _SHORTFALLS)), 2.5 * usual.shortfall)
     shortfall = min(leeway * shortfall, _SHORTFALLS[-1])
     # One bad spot on a clean print is a different logo. On a rough one, it is more of the same.
-    flaw = max(_LEAST_FLAW_COVERED if covered else _LEAST_FLAW, 60 * likeness.noise)
+    flaw = max(min(60 * likeness.noise, 0.9), 30 * likeness.noise)
+    flaw = max(flaw, _LEAST_FLAW_COVERED if covered else _LEAST_FLAW)
     flaw = min(flaw, circumstances.leeway * float(np.interp(intricacy, _INTRICACIES, _MOST_FLAWS)))
-    flaw = max(flaw, 5 * usual.flaw)
+    flaw = max(flaw, 8 * usual.flaw)
     return min(
         math.log(shortfall / (1.001 - likeness.agreement)) / 0.13,
         math.log(flaw / (likeness.flaw + 1e-6)) / 0.2,

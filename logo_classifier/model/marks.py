@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+import cv2
 import numpy as np
 
 from logo_classifier.engines import Engine
@@ -75,6 +76,16 @@ class Specimens:
         known = self.places[~np.isnan(self.places[:, 0])]
         return known.mean(axis=0) if len(known) else self.places[0]
 
+    @cached_property
+    def miniature(self) -> tuple[list[int], np.ndarray]:
+        """Its usual top left corner in mm, and its ink at a pixel to the mm, as `slide` takes it."""
+        left, top, right, bottom = self.box.round().astype(int)
+        size = np.maximum(self.home[2:] - self.home[:2], 2).round().astype(int).tolist()
+        gray = light.gray_of(self.crops[0])[top:bottom, left:right]
+        ink = -cv2.resize(gray, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+        ink -= ink.mean()
+        return self.home[:2].round().astype(int).tolist(), ink / (np.linalg.norm(ink) + 1e-3)
+
     def resized(self, area: float) -> float:
         """The log of the scale between `area`, in square mm, and the nearest specimen's."""
         return float(np.nan_to_num(np.abs(np.log(poses.areas(self.places) / area)).min())) / 2
@@ -82,8 +93,7 @@ class Specimens:
     @cached_property
     def vivid(self) -> bool:
         """Whether the mark itself has color, not just its page."""
-        ink = 255 - self.color_levels.reshape(-1, 3)
-        return bool(len(ink) and np.ptp(ink, axis=1).sum() > 0.3 * ink.max(axis=1).sum())
+        return light.is_vivid(self.color_levels.reshape(1, -1, 3))
 
     def in_crop(self, views: np.ndarray) -> np.ndarray:
         """Boxes in the mark's unit square, as boxes in its crops."""

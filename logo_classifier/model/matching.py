@@ -7,14 +7,12 @@ import numpy as np
 
 from logo_classifier.model.index import Guess, Index
 from logo_classifier.model.judging import Match, judge
-from logo_classifier.model.standing import standings
 from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
 
 _TRIES = 14
 _LEAST_OUTPUT = 0.35
 _SURE = 0.7
-_CROWDED = 5
 _TILTS = (-22, 22, -40, 40)  # degrees
 
 
@@ -26,9 +24,7 @@ def find_matches(
     guesses = index.guesses(page)
     search.check(guesses, tries)
     if not search.sure:
-        crowded = np.argsort(-standings(page), kind="stable")[:_CROWDED]
-        at_home = index.guesses_at_home(page, page.regions.boxes[crowded])
-        search.check(at_home, tries // 4)
+        search.check(index.guesses_at_home(page, [guess.mark for guess in guesses]), tries // 3)
     if not search.sure and page.photographed:
         search.check_tilted(guesses)
     return sorted(search.matches, key=lambda match: -match.score), guesses

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from logo_classifier.vision import poses
+from logo_classifier.vision import light, poses
 from logo_classifier.vision.survey import Survey
 
 GRAPHIC = 3.0
@@ -25,6 +25,16 @@ def prominences(page: Survey) -> np.ndarray:
     slim = right - left < 0.2 * (bottom - top)
     sparse = np.clip(np.log2(0.16 * (right - left) * (bottom - top) / (mass * lines + 1e-6)), 0, 2)
     return size - 0.6 * sparse - 2 * (1 - regions.core) - 2.5 * on_edge - 2 * slim
+
+
+def is_typeset(page: Survey, region: int) -> bool:
+    """Whether a region is mere type, as an address is, rather than a logo."""
+    regions = page.regions
+    left, top, right, bottom = regions.boxes[region]
+    if regions.glyph[region] >= 7 or light.is_vivid(page.colors[top:bottom, left:right]):
+        return False
+    long_line = regions.glyph[region] < 5 and right - left > 12 * (bottom - top)
+    return bool(long_line or prominences(page)[region] < GRAPHIC)
 
 
 def could_be_logos(page: Survey) -> np.ndarray:

@@ -141,12 +141,12 @@ class Judge:
             below_a_logo = (graphic & (standing > LETTERHEAD + 1) & (tops < place[1])).any()
             return bool(place[1] < specimens.places[:, 1].max() + 45 and not below_a_logo)
         shrunk = poses.areas(place) < 0.4 * poses.areas(specimens.places).min()
+        if place[1] < _HEAD_MM and page.photographed and not shrunk:
+            return True  # creases and shadows would pass for other logos
         if place[1] < _HEAD_MM:
             # Away from home, it yields to an unknown logo that stands as well as it does.
             itself = standings(page, turns)[poses.overlaps(page.regions.boxes, match.box) > 0.5]
-            bar = max(
-                itself.max(initial=LETTERHEAD) - (0.5 if page.photographed else 1.0), LETTERHEAD + 1
-            )
+            bar = max(itself.max(initial=LETTERHEAD) - 1, LETTERHEAD + 1)
             return not (graphic & (standing > bar) & (tops < place[3])).any()
         known_above = any(
             self.owners[other.mark] and page.place_of(other.pose)[1] < _HEAD_MM for other in others

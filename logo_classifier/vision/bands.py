@@ -6,15 +6,16 @@ import numpy as np
 from logo_classifier.vision import light
 
 _GRID_MM = 2.0
-_LIGHTEST = 190
+_LIGHTEST, _LIGHTEST_AMONG_SHADOWS = 190, 130
 _LEAST_LENGTH_MM = 130
 _DEPTH_MM = (7, 75)
 
 
-def find_bands(tone: np.ndarray, per_mm: float) -> list[np.ndarray]:
+def find_bands(tone: np.ndarray, per_mm: float, *, even: bool) -> list[np.ndarray]:
     """The corners, in cells, of each solid dark strip that runs across most of the page."""
+    lightest = _LIGHTEST if even else _LIGHTEST_AMONG_SHADOWS
     step = max(1, round(_GRID_MM * per_mm))
-    dark = (tone[step // 2 :: step, step // 2 :: step] < _LIGHTEST).astype(np.uint8)
+    dark = (tone[step // 2 :: step, step // 2 :: step] < lightest).astype(np.uint8)
     length = _LEAST_LENGTH_MM * per_mm / step
     if dark.sum() < length * 3:
         return []
@@ -29,13 +30,25 @@ def find_bands(tone: np.ndarray, per_mm: float) -> list[np.ndarray]:
         around = np.zeros_like(tone)
         wide = np.add(center, 0.5) * step, np.add(sides, 3) * step, angle
         cv2.fillConvexPoly(around, cv2.boxPoints(wide).round().astype(np.int32), 1)
-        inked = cv2.morphologyEx(around * (tone < _LIGHTEST), cv2.MORPH_OPEN, np.ones((3, 3)))
+        inked = cv2.morphologyEx(around * (tone < lightest), cv2.MORPH_OPEN, np.ones((3, 3)))
         hull = cv2.convexHull(cv2.findNonZero(inked))
         area = cv2.contourArea(hull)
         deep = area > _DEPTH_MM[0] * per_mm * long * step
-        if deep and cv2.countNonZero(inked) > 0.7 * area:
+        straight = even or area > 0.9 * np.prod(cv2.minAreaRect(hull)[1])
+        filled = cv2.countNonZero(inked) > 0.7 * area
+        if deep and straight and filled and not _bears_dark_print(tone, hull):
             bands.append(hull.reshape(-1, 2))
     return bands
+
+
+def _bears_dark_print(tone: np.ndarray, hull: np.ndarray) -> bool:
+    """Whether a strip is a shadow or a tint, on which print reads as it does on paper."""
+    inside = np.zeros_like(tone)
+    cv2.fillConvexPoly(inside, hull, 1)
+    cv2.polylines(inside, [hull], True, 0, 8)
+    levels = tone[inside > 0].astype(np.int16)
+    levels = levels - levels.mean() if len(levels) else levels
+    return np.count_nonzero(levels < -50) > np.count_nonzero(levels > 50)
 
 
 def reverse(picture: np.ndarray, band: np.ndarray, cell: int) -> np.ndarray:

@@ -40,7 +40,7 @@ def cells_of(page: np.ndarray, *, normalize: bool = True) -> Cells:
         if not light.shows_color(chroma, paper, per_mm):
             colors = tone = light.normalize(light.gray_of(lit), paper)
             chroma = None
-    for band in bands.find_bands(tone, per_mm):
+    for band in bands.find_bands(tone, per_mm, even=paper.colors.size == 1):
         colors, gray = bands.reverse(colors, band, 1), bands.reverse(gray, band, size)
         tone, chroma = (colors, None) if chroma is None else light.tone_and_chroma(colors)
     darkest = cv2.erode(gray, np.ones((size, size), np.uint8), anchor=(0, 0))[::size, ::size]

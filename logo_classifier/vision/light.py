@@ -56,6 +56,14 @@ def shows_color(chroma: np.ndarray, paper: Paper, per_mm: float) -> bool:
     return paper.cast < _STARVING_CAST and np.count_nonzero(chroma > _TINTED) > 4 * per_mm**2
 
 
+def is_vivid(picture: np.ndarray) -> bool:
+    """Whether the ink in a normalized picture has a color of its own."""
+    if picture.ndim < 3 or not picture.size:
+        return False
+    ink = 255 - picture.reshape(-1, 3).astype(np.float32)
+    return bool(np.ptp(ink, axis=1).sum() > 0.3 * ink.max(axis=1).sum())
+
+
 def gray_of(picture: np.ndarray) -> np.ndarray:
     return picture if picture.ndim == 2 else cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
 

@@ -37,7 +37,7 @@ class SecondLook:
         self._typical = typical = looks.mean(axis=0)
         height, width = typical.shape
         self._inner = np.s_[_RIM : height - _RIM, _RIM : width - _RIM]
-        self._rim = np.nonzero(np.pad(np.zeros((height - 2, width - 2)), 1, constant_values=1))
+        self._rim = np.nonzero(np.pad(np.zeros((height - 4, width - 4)), 2, constant_values=1))
         side = math.sqrt((height - 2 * _RIM) * (width - 2 * _RIM) / _TILES)
         down = min(max(1, round((height - 2 * _RIM) / side)), _TILES)
         self._grid = max(1, round(_TILES / down)), down
@@ -104,17 +104,19 @@ class SecondLook:
         # The darkest neighbor allows for a pixel of misalignment.
         darkest = cv2.erode(clean, near)
         foreign = (seen < 0.86 * darkest - 6).astype(np.uint8)
-        hidden = (darkest < 110).astype(np.uint8)
+        # A stroke cannot be seen where the mark is as dark as it is.
+        hidden = (darkest < max(110, seen[rim].min() + 60)).astype(np.uint8)
         bridged = cv2.dilate(foreign, np.ones((7, 7), np.uint8)) | hidden
         count, labels = cv2.connectedComponents(bridged)
         reaches_in = np.bincount(labels[rim][foreign[rim] > 0], minlength=count) > 0
         foreign &= reaches_in[labels]
-        wide = np.ones((5, 5), np.uint8)
         # Beside a simple shape, broad ink is more likely the rest of somebody else's logo.
-        broad = cv2.morphologyEx(foreign, cv2.MORPH_OPEN, wide).sum() > 0.2 * foreign.sum()
+        broad = (
+            cv2.morphologyEx(foreign, cv2.MORPH_OPEN, np.ones((7, 7))).sum() > 0.2 * foreign.sum()
+        )
         if broad and self.intricacy < _INTRICATE:
             return seen, 0.0
-        covered = cv2.dilate(foreign, wide) > 0
+        covered = cv2.dilate(foreign, np.ones((5, 5), np.uint8)) > 0
         detail_lost = np.square(self._basis[0][covered[self._inner].ravel()]).sum() / self._power
         share = max(float(covered[self._inner].mean()), float(detail_lost))
         return np.where(covered, np.maximum(clean, seen), seen), share

@@ -9,8 +9,8 @@ from numba import njit
 # The widest gap across, the widest gap down, and the least height of a blot that joins, in mm.
 _MERGES = np.array(
     [
-        (0.0, -1.0, 0.0),  # letters that touch
         (0.7, -1.0, 0.0),  # words
+        (0.0, -1.0, 0.0),  # letters that touch
         (1.6, -1.0, 0.0),
         (3.2, -1.0, 0.0),  # lines
         (7.0, -1.0, 0.0),  # spaced capitals
@@ -93,29 +93,16 @@ def _distinct(boxes: np.ndarray) -> np.ndarray:
 def _merge(blots: np.ndarray, merges: np.ndarray, small_print: float) -> np.ndarray:
     """The groups at each merge distance: box, glyph height, summed darkness, core share."""
     count = len(blots)
-    parents = np.empty((len(merges), count), np.int32)
-    widest = farthest = 0.0
-    for level in range(len(merges)):
-        widest, farthest = max(widest, merges[level, 0]), max(farthest, merges[level, 1])
-        for a in range(count):
-            parents[level, a] = a
+    # A blot is as large as the tallest in its word, so that no word is cut in two.
+    statures = np.empty(count, np.int32)
     for a in range(count):
-        for b in range(a + 1, count):
-            if blots[b, 1] - blots[a, 3] > farthest:
-                break
-            across = max(blots[a, 0] - blots[b, 2], blots[b, 0] - blots[a, 2])
-            if across > widest:
-                continue
-            down = blots[b, 1] - min(blots[a, 3], blots[b, 3])
-            height_a, height_b = blots[a, 3] - blots[a, 1], blots[b, 3] - blots[b, 1]
-            lower = min(height_a, height_b)
-            # To share a line, blots overlap by half their height and are of a size.
-            in_line = -2 * down >= lower and (across <= 0 or max(height_a, height_b) < 4 * lower)
-            for level in range(len(merges)):
-                near = in_line if merges[level, 1] < 0 else down <= merges[level, 1]
-                if near and across <= merges[level, 0] and lower >= merges[level, 2]:
-                    first, second = _root(parents[level], a), _root(parents[level], b)
-                    parents[level, max(first, second)] = min(first, second)
+        statures[a] = blots[a, 3] - blots[a, 1]
+    words = _link(blots, statures, merges[:1])[0]
+    for a in range(count):
+        statures[_root(words, a)] = max(statures[_root(words, a)], statures[a])
+    for a in range(count):
+        statures[a] = statures[_root(words, a)]
+    parents = _link(blots, statures, merges)
 
     groups = np.empty((len(merges) * count, 7))
     # For each group: its cells, its tallest blot, and the box of its large blots.
@@ -126,7 +113,7 @@ def _merge(blots: np.ndarray, merges: np.ndarray, small_print: float) -> np.ndar
         start = total
         for a in range(count):
             height = blots[a, 3] - blots[a, 1]
-            if height < merges[level, 2]:
+            if statures[a] < merges[level, 2]:
                 slots[a] = -1
                 continue
             if parents[level, a] == a:
@@ -147,7 +134,7 @@ def _merge(blots: np.ndarray, merges: np.ndarray, small_print: float) -> np.ndar
         for a in range(count):
             if slots[a] >= 0:
                 more = extra[slots[a] - start]
-                if blots[a, 3] - blots[a, 1] >= min(0.3 * more[1], small_print):
+                if statures[a] >= min(0.55 * more[1], max(small_print, 0.2 * more[1])):
                     _enclose(more, 2, blots[a])
         for slot in range(start, total):
             group, more = groups[slot], extra[slot - start]
@@ -155,6 +142,35 @@ def _merge(blots: np.ndarray, merges: np.ndarray, small_print: float) -> np.ndar
             group[6] = (more[4] - more[2]) * (more[5] - more[3])
             group[6] /= (group[2] - group[0]) * (group[3] - group[1])
     return groups[:total]
+
+
+@njit(nogil=True, cache=True)
+def _link(blots: np.ndarray, statures: np.ndarray, merges: np.ndarray) -> np.ndarray:
+    """At each merge distance, for each blot, an earlier blot of its group or else itself."""
+    parents = np.empty((len(merges), len(blots)), np.int32)
+    widest = farthest = 0.0
+    for level in range(len(merges)):
+        widest, farthest = max(widest, merges[level, 0]), max(farthest, merges[level, 1])
+        for a in range(len(blots)):
+            parents[level, a] = a
+    for a in range(len(blots)):
+        for b in range(a + 1, len(blots)):
+            if blots[b, 1] - blots[a, 3] > farthest:
+                break
+            across = max(blots[a, 0] - blots[b, 2], blots[b, 0] - blots[a, 2])
+            if across > widest:
+                continue
+            down = blots[b, 1] - min(blots[a, 3], blots[b, 3])
+            height_a, height_b = blots[a, 3] - blots[a, 1], blots[b, 3] - blots[b, 1]
+            lower, stature = min(height_a, height_b), min(statures[a], statures[b])
+            # To share a line, blots overlap by half their height and are of a size.
+            in_line = -2 * down >= lower and (across <= 0 or max(height_a, height_b) < 4 * lower)
+            for level in range(len(merges)):
+                near = in_line if merges[level, 1] < 0 else down <= merges[level, 1]
+                if near and across <= merges[level, 0] and stature >= merges[level, 2]:
+                    first, second = _root(parents[level], a), _root(parents[level], b)
+                    parents[level, max(first, second)] = min(first, second)
+    return parents
 
 
 @njit(nogil=True, cache=True)

@@ -136,7 +136,13 @@ def survey(
     bold = layout.bold_regions(kinds & ink.VIVID, darkness, per_mm)
     lines = layout.text_lines(printed, per_mm)
     inverted = orientation.upside_down(lines, darkness, per_mm)
-    doubts = (1, 2, 3) if len(lines) < 8 else (2,) if abs(inverted) < 3.5 else ()
+    doubts = (
+        (1, 2, 3)
+        if len(lines) < 8
+        else (2,)
+        if abs(inverted) < (3.5 if outline is None else 5)
+        else ()
+    )
     blank = layout.is_blank(printed, mask.shape, per_mm)
     height, width = mask.shape
     # A scanner is mostly fed the right way up; a sheet on a desk lies any way.

@@ -71,50 +71,6 @@ def as_picture(pattern: np.ndarray) -> np.ndarray:
     )
 
 
-def slide(gray: np.ndarray, boxes: np.ndarray, sketches: np.ndarray, reach: float) -> np.ndarray:
-    """Each box moved by up to `reach` to where it best shows its sketch, and that correlation."""
-    found = np.column_stack([boxes, np.zeros(len(boxes))])
-    _slide(cv2.integral(gray, sdepth=cv2.CV_32S), found, sketches, float(reach))
-    return found
-
-
-@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
-def _slide(integral: np.ndarray, found: np.ndarray, sketches: np.ndarray, reach: float) -> None:
-    xs, ys, edge = np.empty(9, np.int64), np.empty(5, np.int64), np.empty(9, np.int32)
-    for k in range(len(found)):
-        width, height = found[k, 2] - found[k, 0], found[k, 3] - found[k, 1]
-        across, down = max(width / 12, 1), max(height / 8, 1)
-        far_x, far_y = int(reach / across) + 1, int(reach / down) + 1
-        for _ in range(2):
-            start_x, start_y = found[k, 0], found[k, 1]
-            for row in range(-far_y, far_y + 1):
-                top = start_y + row * down
-                for j in range(5):
-                    ys[j] = min(max(int(top + j * height / 4 + 0.5), 0), integral.shape[0] - 1)
-                for column in range(-far_x, far_x + 1):
-                    left = start_x + column * across
-                    for i in range(9):
-                        xs[i] = min(max(int(left + i * width / 8 + 0.5), 0), integral.shape[1] - 1)
-                    total = squares = product = 0.0
-                    for j in range(4):
-                        for i in range(9):
-                            x = np.uint32(xs[i])
-                            edge[i] = integral[ys[j + 1], x] - integral[ys[j], x]
-                        for i in range(8):
-                            area = max((xs[i + 1] - xs[i]) * (ys[j + 1] - ys[j]), 1)
-                            level = (edge[i + 1] - edge[i]) / area
-                            total += level
-                            squares += level * level
-                            product += level * sketches[k, 8 * j + i]
-                    alike = product / np.sqrt(max(squares - total * total / 32, 32.0))
-                    if alike > found[k, 4]:
-                        found[k, 0], found[k, 1], found[k, 4] = left, top, alike
-            if found[k, 4] < 0.5:
-                break
-            across, down, far_x, far_y = across / 3, down / 3, 2, 2
-        found[k, 2], found[k, 3] = found[k, 0] + width, found[k, 1] + height
-
-
 @njit(nogil=True, cache=True, fastmath={"contract"})
 def _sample(integral: np.ndarray, boxes: np.ndarray, cells: np.ndarray, levels: np.ndarray) -> None:
     height, width, channels = integral.shape[0] - 1, integral.shape[1] - 1, integral.shape[2]
