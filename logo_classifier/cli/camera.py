@@ -75,6 +75,6 @@ def _rows(updates: Iterable["Update"], tally: Counter[Status]) -> Iterator[dict[
             advised.intersection_update([update.advice])
             tally[capture.result.status] += 1
             yield capture.result.as_row() | {
-                "seconds": round(capture.seconds, 2),
+                "seconds": round(capture.seconds, 3),
                 "destination": capture.document and str(capture.document.path),
             }

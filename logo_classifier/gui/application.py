@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication
 from logo_classifier import locations
 from logo_classifier.gui import preferences, theme
 from logo_classifier.gui.camera.view import CameraView
+from logo_classifier.gui.garbage import collect_on_this_thread
 from logo_classifier.gui.tasks import explain
 from logo_classifier.gui.window import MainWindow
 from logo_classifier.gui.workbench import Workbench
@@ -30,6 +31,7 @@ def open_window(
     path = model or (Path(last) if last and not gone else locations.own_model())
     workbench = Workbench(ModelFile(path.absolute()), upper, lower)
     window = MainWindow(workbench)
+    collect_on_this_thread(window)
     if gone:
         window.notice.warn(f"The model {last} is not there, so {path} is open instead.")
     camera = window.show_view("Camera")
@@ -58,6 +60,7 @@ def run(
         camera.chooser.choose_named(source)
     else:
         camera.chooser.resume()
+        window.show_last_view()
     application.styleHints().colorSchemeChanged.connect(lambda: theme.apply(theme.chosen()))
     sys.excepthook = lambda _, error, __: window.workbench.warned.emit(explain(error))
     for number in signal.SIGINT, signal.SIGTERM:

@@ -1,6 +1,7 @@
 """Work that runs off the interface thread, with progress, cancelling and plain errors."""
 
 import logging
+import queue
 import threading
 import time
 from collections.abc import Callable
@@ -38,40 +39,15 @@ class Task(QObject):
     failed = Signal(str)
     cancelled = Signal()
     ended = Signal()
-    _posted = Signal(object)
 
-    def __init__(self, title: str) -> None:
-        super().__init__()
+    def __init__(self, title: str, parent: QObject) -> None:
+        super().__init__(parent)
         self.title = title
-        self._cancelling = threading.Event()
-        self._reported = 0.0
-        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self.cancelling = threading.Event()
 
     def cancel(self) -> None:
         """The work stops at its next report of progress."""
-        self._cancelling.set()
-
-    def perform(self, work: Callable[[Progress], Any]) -> None:
-        try:
-            outcome = self.succeeded, work(self._progress)
-        except CancelledError:
-            self._posted.emit((self.cancelled,))
-        except Exception as error:
-            self._posted.emit((self.failed, explain(error)))
-        else:
-            self._posted.emit(outcome)
-        self._posted.emit((self.ended,))
-
-    def _progress(self, done: int, total: int) -> None:
-        if self._cancelling.is_set():
-            raise CancelledError
-        if done == total or time.monotonic() > self._reported + _REPORT_SECONDS:
-            self._reported = time.monotonic()
-            self._posted.emit((self.progressed, done, total))
-
-    def _deliver(self, message: tuple[Any, ...]) -> None:
-        signal, *arguments = message
-        signal.emit(*arguments)
+        self.cancelling.set()
 
 
 class Tasks(QObject):
@@ -79,6 +55,7 @@ class Tasks(QObject):
 
     started = Signal(Task)
     failed = Signal(str)
+    _posted = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -86,6 +63,9 @@ class Tasks(QObject):
         self._side_by_side = ThreadPoolExecutor(8, "task")
         self._in_order = ThreadPoolExecutor(1, "task-in-order")
         self._shut = False
+        # Workers never emit a task's own signals: it could be deleted while they still do.
+        self._mail: queue.SimpleQueue[tuple[Task, str, tuple[Any, ...]]] = queue.SimpleQueue()
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def run(
         self,
@@ -101,16 +81,15 @@ class Tasks(QObject):
         empty `title` when the view shows the progress itself. Tasks that are `in_order` wait for
         each other.
         """
-        task = Task(title)
+        task = Task(title, self)
         if self._shut:
             return task
         self.running.append(task)
         if then:
             task.succeeded.connect(then)
         task.failed.connect(self.failed)
-        task.ended.connect(lambda: self._forget(task))
         self.started.emit(task)
-        (self._in_order if in_order else self._side_by_side).submit(task.perform, work)
+        (self._in_order if in_order else self._side_by_side).submit(self._perform, task, work)
         return task
 
     def shut_down(self) -> None:
@@ -120,11 +99,36 @@ class Tasks(QObject):
             task.cancel()
         self._in_order.shutdown()
         self._side_by_side.shutdown()
-        for task in list(self.running):
-            task.blockSignals(True)
-            self._forget(task)
+        self.running.clear()
 
-    def _forget(self, task: Task) -> None:
-        self.running.remove(task)
-        task.setParent(self)  # Qt owns it from here, and frees it on the right thread.
-        task.deleteLater()
+    def _perform(self, task: Task, work: Callable[[Progress], Any]) -> None:
+        reported = 0.0
+
+        def progress(done: int, total: int) -> None:
+            nonlocal reported
+            if task.cancelling.is_set():
+                raise CancelledError
+            if done == total or time.monotonic() > reported + _REPORT_SECONDS:
+                reported = time.monotonic()
+                self._post(task, "progressed", done, total)
+
+        try:
+            self._post(task, "succeeded", work(progress))
+        except CancelledError:
+            self._post(task, "cancelled")
+        except Exception as error:
+            self._post(task, "failed", explain(error))
+        self._post(task, "ended")
+
+    def _post(self, task: Task, signal: str, *arguments: Any) -> None:
+        self._mail.put((task, signal, arguments))
+        self._posted.emit()
+
+    def _deliver(self) -> None:
+        task, signal, arguments = self._mail.get()
+        if self._shut:
+            return
+        if signal == "ended":
+            self.running.remove(task)
+            task.deleteLater()
+        getattr(task, signal).emit(*arguments)

@@ -66,6 +66,10 @@ class MainWindow(QMainWindow):
         self._views[title].setFocus()
         return self._views[title]
 
+    def show_last_view(self) -> None:
+        if (title := preferences.recall("window/view")) in [view.title for view in VIEWS]:
+            self.show_view(title)
+
     def teach(self, lessons: list[Lesson], sender: str) -> TeachingDialog:
         dialog = TeachingDialog(self.workbench, self)
         dialog.add(sender, lessons)
@@ -80,6 +84,8 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         preferences.remember("window/geometry", bytes(self.saveGeometry().data()).hex())
+        if shown := self._switches.checkedAction():
+            preferences.remember("window/view", shown.text())
         self.hide()  # What follows may wait for a camera or a disk.
         for view in self._views.values():
             view.close()

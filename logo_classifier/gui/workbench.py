@@ -1,6 +1,7 @@
 """The open model, shared by every view: what it holds now, how it is changed, and undo."""
 
 import contextlib
+import copy
 import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -37,7 +38,7 @@ class _State:
     file: ModelFile
     own: Model
     recognizer: Recognizer
-    stamp: tuple[int, ...] | None  # of the file, taken before it was read
+    stamp: tuple[int, ...] | None  # of the file, to notice when another program saves it
     trouble: str | None = None
 
 
@@ -217,9 +218,10 @@ class Workbench(QObject):
                 edits.append(Edit.between(before, after))
                 return after if edits[0] else before
 
-            file.update(noted)
-            self._latest = self._read(file, self._latest.own)
-            return self._latest, edits[0]
+            own = file.update(noted)
+            self._latest = self._state_of(file, own, _stamp(file))
+            # A loaded sender's arrays are slices of everyone's, which each step would keep alive.
+            return self._latest, copy.deepcopy(edits[0])
 
         def saved(outcome: tuple[_State, Edit]) -> None:
             record(outcome[1])
@@ -248,9 +250,12 @@ class Workbench(QObject):
             own = file.load_or_empty()
         except ModelError as error:
             own, trouble = otherwise, str(error)
+        return replace(self._state_of(file, own, stamp), trouble=trouble)
+
+    def _state_of(self, file: ModelFile, own: Model, stamp: tuple[int, ...] | None) -> _State:
         model = own if own.senders else replace(own, senders=_samples().senders)
         upper, lower = self._overrides
-        return _State(file, own, Recognizer(model, upper=upper, lower=lower), stamp, trouble)
+        return _State(file, own, Recognizer(model, upper=upper, lower=lower), stamp)
 
 
 def _refuse_samples(file: ModelFile) -> None:

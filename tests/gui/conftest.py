@@ -1,9 +1,11 @@
+import gc
 import threading
 
 import pytest
 
 from logo_classifier import locations
 from logo_classifier.gui import preferences, theme
+from logo_classifier.gui.garbage import collect_on_this_thread
 from logo_classifier.gui.window import MainWindow
 from logo_classifier.gui.workbench import Workbench
 from logo_classifier.model.store import ModelFile
@@ -14,6 +16,7 @@ def open_workbench(qapp, tmp_path):
     """Opens a workbench on a path. Fails the test if a thread outlives it."""
     theme.apply(theme.Theme.LIGHT)
     preferences.remember("camera/folder", str(tmp_path / "captures"))
+    collector = collect_on_this_thread(qapp)
     threads, opened = set(threading.enumerate()), []
 
     def open_(path):
@@ -23,6 +26,11 @@ def open_workbench(qapp, tmp_path):
     yield open_
     for workbench in opened:
         workbench.shut_down()
+        # Left to the garbage collector, it could be destroyed on a later test's thread.
+        workbench.setParent(qapp)
+        workbench.deleteLater()
+    collector.stop()
+    gc.enable()
     assert not [t for t in set(threading.enumerate()) - threads if t.name.startswith(_OURS)]
 
 

@@ -165,6 +165,12 @@ def test_the_first_camera_is_taken_and_remembered(
     until(lambda: "Desk Cam gives no picture" in camera.placard.message.text())
     assert preferences.recall("camera/name") == "Desk Cam"
 
+    using.choose(camera.chooser.menu(), "Turn off")
+    camera = open_window(workbench).show_view("Camera")
+    camera.chooser.resume()
+    until(lambda: not workbench.tasks.running)
+    assert camera.chooser.source is None
+
 
 def test_the_demo_leaves_nothing_among_the_captures(until, empty_workbench, open_window, tmp_path):
     window = open_window(empty_workbench)

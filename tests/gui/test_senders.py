@@ -132,6 +132,7 @@ def test_sample_senders_cannot_be_edited(empty_workbench, open_window):
 @given(st.lists(st.sets(st.text("abc", min_size=1, max_size=4), max_size=60), max_size=4))
 def test_the_gallery_follows_any_run_of_models(qtbot, sample_recognizer, runs):
     gallery, sender = Gallery(), sample_recognizer.model.senders[FIRST]
+    qtbot.addWidget(gallery)
     for names in runs:
         gallery.show_model(Model(dict.fromkeys(names, sender)))
     qtbot.waitUntil(lambda: listed(gallery) == sorted(runs[-1] if runs else ()))

@@ -1,9 +1,13 @@
+import gc
 import threading
+import weakref
+from functools import partial
 
 import numpy as np
 import pytest
 
 from logo_classifier import locations
+from logo_classifier.errors import UsageError
 from logo_classifier.model import editing
 from logo_classifier.model.store import ModelFile
 
@@ -74,6 +78,21 @@ def test_undo_brings_back_the_model_as_it_was(workbench, settle, change):
     assert summary(workbench.file.load()) == before
 
 
+def test_a_step_to_undo_does_not_keep_the_whole_model_in_memory(workbench, settle):
+    loaded = []
+
+    def change(model, _):
+        crops = model.senders[min(model.senders)].marks[0].specimens.crops
+        loaded.append(weakref.ref(crops if crops.base is None else crops.base))
+        return editing.remove(model, min(model.senders))
+
+    for _ in range(2):
+        workbench.apply("Delete", change)
+        settle(workbench)
+    gc.collect()
+    assert loaded[0]() is None
+
+
 def test_a_cancelled_change_saves_nothing(qtbot, workbench):
     cancelled = threading.Event()
     before = workbench.file.path.read_bytes()
@@ -89,6 +108,22 @@ def test_a_cancelled_change_saves_nothing(qtbot, workbench):
         cancelled.set()
     assert workbench.file.path.read_bytes() == before
     assert workbench.undo_title is None
+
+
+def test_thousands_of_quick_tasks_each_end_once(workbench, settle):
+    results, failures = [], []
+    workbench.warned.connect(failures.append)
+
+    def work(number, progress):
+        progress(1, 1)
+        if number % 2:
+            raise UsageError(str(number))
+        return number
+
+    for number in range(3000):
+        workbench.tasks.run("", partial(work, number), results.append)
+    settle(workbench)
+    assert sorted([*results, *map(int, failures)]) == list(range(3000))
 
 
 def test_the_sample_model_is_never_changed(qtbot, open_workbench, sample_model, monkeypatch):

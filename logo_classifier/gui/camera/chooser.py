@@ -56,6 +56,8 @@ class SourceChooser(QPushButton):
             self.choose_camera(name)
         elif address := preferences.recall("camera/stream"):
             self.choose_stream(address)
+        elif preferences.recall("camera/off"):
+            self.choose(None)
 
     def choose(self, source: Source | None) -> None:
         self.source, self._undecided = source, False
@@ -94,6 +96,10 @@ class SourceChooser(QPushButton):
             preferences.recall("camera/stream"),
         )
 
+    def _turn_off(self) -> None:
+        _remember(off="yes")
+        self.choose(None)
+
     def _play(self, name: str, open_feed: Callable[[], Feed]) -> None:
         self.choose(Source(name, open_feed))
 
@@ -117,12 +123,13 @@ class SourceChooser(QPushButton):
         self._menu.addAction("&Network stream…", self._ask_for_stream)
         self._menu.addAction("&Demo with sample letters", lambda: self.choose(DEMO))
         self._menu.addSeparator()
-        self._menu.addAction("Turn &off", lambda: self.choose(None)).setEnabled(bool(self.source))
+        self._menu.addAction("Turn &off", self._turn_off).setEnabled(bool(self.source))
 
     def _caption(self, name: str) -> str:
         return as_caption(self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 260))
 
 
-def _remember(name: str = "", stream: str = "") -> None:
+def _remember(name: str = "", stream: str = "", off: str = "") -> None:
     preferences.remember("camera/name", name)
     preferences.remember("camera/stream", stream)
+    preferences.remember("camera/off", off)

@@ -42,8 +42,8 @@ class CurvePlot(QWidget):
             painter.drawText(below, align.AlignHCenter, self._step)
             painter.drawText(below, align.AlignRight, str(steps))
             for curve, pen in (
-                (self.before, QPen(QColor(colors.muted), 1.5, Qt.PenStyle.DashLine)),
                 (self.now, QPen(QColor(colors.accent), 2)),
+                (self.before, QPen(QColor(colors.text), 1.5, Qt.PenStyle.DashLine)),
             ):
                 xs = area.left() + area.width() * np.arange(len(curve)) / max(steps - 1, 1)
                 points = list(map(QPointF, xs, area.bottom() - area.height() * curve / top))

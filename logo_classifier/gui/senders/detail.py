@@ -15,7 +15,7 @@ from logo_classifier.gui.pictures import to_tile
 from logo_classifier.gui.senders.retraining import RetrainingPanel, retrain
 from logo_classifier.gui.tasks import Task
 from logo_classifier.gui.tiles import MARK_SIZE, Tiles
-from logo_classifier.gui.wording import counted, shown_on
+from logo_classifier.gui.wording import counted
 from logo_classifier.gui.workbench import Workbench
 from logo_classifier.model import editing
 from logo_classifier.model.marks import Model, Sender
@@ -83,7 +83,7 @@ class SenderDetail(QFrame):
         sample = ". A sample, which cannot be changed." * self._workbench.uses_samples
         self._counts.setText(counts + sample)
         self.repeats.setChecked(sender.repeats)
-        self.marks.fill((shown_on(mark), to_tile(mark.picture, MARK_SIZE)) for mark in sender.marks)
+        self.marks.show_marks(sender.marks)
         self._load_examples(sender)
         self.advanced.show_sender(sender.name)
         self._enable()

@@ -6,8 +6,7 @@ import unicodedata
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtWidgets import QListWidgetItem
 
-from logo_classifier.gui.pictures import to_tile
-from logo_classifier.gui.tiles import Tiles
+from logo_classifier.gui.tiles import Tiles, mark_tile
 from logo_classifier.model.marks import Model
 
 _SIZE = QSize(140, 70)
@@ -60,16 +59,16 @@ class Gallery(Tiles):
 
     def _renew(self, name: str) -> None:
         sender = self._model.senders.get(name)
-        picture = max(sender.marks, key=lambda m: len(m.examples)).picture if sender else None
-        digest = 0 if picture is None else hash(picture.tobytes())
+        mark = max(sender.marks, key=lambda mark: len(mark.examples)) if sender else None
+        digest = hash(mark.picture.tobytes()) if mark else 0
         place, selected = bisect.bisect_left(self._order, _key(name)), name == self.current
         if name in self._items:
             if self._items[name][0] == digest:
                 return
             del self._items[name], self._order[place]
             self.takeItem(place)
-        if picture is not None:
-            tile = to_tile(picture, _SIZE)
+        if mark:
+            tile = mark_tile(mark, _SIZE)
             self._items[name] = digest, (item := self.tile(name, tile))
             self._order.insert(place, _key(name))
             self.insertItem(place, item)

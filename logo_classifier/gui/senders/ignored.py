@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QWidget
 from logo_classifier.gui import prompts
 from logo_classifier.gui.controls import button, column, label, row
 from logo_classifier.gui.edits import Edit
-from logo_classifier.gui.pictures import to_tile
 from logo_classifier.gui.teaching.dialog import TeachingDialog
 from logo_classifier.gui.tiles import MARK_SIZE, Tiles
 from logo_classifier.gui.workbench import Workbench
@@ -30,7 +29,7 @@ class IgnoredMarks(QWidget):
 
     def _refresh(self) -> None:
         ignored = self._workbench.own.ignored
-        self.marks.fill(("Ignored", to_tile(mark.picture, MARK_SIZE)) for mark in ignored)
+        self.marks.show_marks(ignored, lambda _: "Ignored")
         self._enable()
 
     def _enable(self) -> None:

@@ -83,14 +83,14 @@ class RetrainingPanel(QWidget):
 
     def _lay_out(self) -> None:
         form = QGridLayout()
-        form.addWidget(caption := label("&Engine"), 0, 0)
+        form.addWidget(caption := label("En&gine"), 0, 0)
         form.addWidget(self.engine, 0, 1, 1, 3)
         caption.setBuddy(self.engine)
         fields = (
             ("&Order", self.order, "The power of each distance: 2 gives Gaussian neurons"),
             ("&Neurons", self.neurons, "For each view of each mark"),
             ("E&pochs", self.epochs, "Passes of the learning rule over the examples"),
-            ("R&ho", self.rho, "How much less the inputs count that vary among the examples"),
+            ("&Rho", self.rho, "How much less the inputs count that vary among the examples"),
         )
         for number, (text, field, tip) in enumerate(fields):
             line, side = divmod(number, 2)

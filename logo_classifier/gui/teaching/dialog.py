@@ -13,14 +13,13 @@ from logo_classifier.errors import UnreadableFileError, UsageError
 from logo_classifier.gui import prompts
 from logo_classifier.gui.controls import MARGIN, button, card, column, label, row, set_role
 from logo_classifier.gui.drops import dropped_paths
-from logo_classifier.gui.pictures import to_tile
 from logo_classifier.gui.status import Notice, TaskProgress
 from logo_classifier.gui.tasks import Task
 from logo_classifier.gui.teaching.boxing import BoxEditor
 from logo_classifier.gui.teaching.offers import OfferTree, sender_of
 from logo_classifier.gui.teaching.proposal import UNNAMED, Offer, Proposal, lessons_in
 from logo_classifier.gui.tiles import MARK_SIZE, Tiles
-from logo_classifier.gui.wording import describe_twins, shown_on
+from logo_classifier.gui.wording import describe_twins
 from logo_classifier.gui.workbench import Workbench
 from logo_classifier.model.lessons import Lesson, Study, UnusableExampleError, study
 from logo_classifier.model.teaching import Unused, Used
@@ -66,6 +65,7 @@ class TeachingDialog(QDialog):
         self._forget_box = button("Remove my box", lambda: self._draw(None), "quiet")
         self._summary = label(role="muted")
         self._progress = row()
+        self._invitation = self._build_invitation()
         self._lay_out()
 
         self._pause.timeout.connect(self._propose)
@@ -135,11 +135,23 @@ class TeachingDialog(QDialog):
         caption = row(self.finding, self._forget_box)
         caption.setStretch(0, 1)
         self.finding.setMinimumHeight(2 * self.fontMetrics().height() + 4)
+        self.editor.setLayout(row(None, column(None, self._invitation, None), None))
         right = column(caption, self.editor, self.confirm)
         bottom = row(self._summary, self._progress, None, button("Cancel", self.reject), self.keep)
         middle = row(side, right, spacing=MARGIN + 4)
         self.setLayout(column(self.notice, middle, bottom, spacing=12, margin=MARGIN + 4))
         self.name.setFocus()
+
+    def _build_invitation(self) -> QWidget:
+        advice = "Scans, photos, PDFs or a logo file. One is enough; two or three are better."
+        if self._ignoring:
+            advice = "A page that shows the stamp or logo, or a file of it alone."
+        choose = row(button("Choose files…", self.ask_for_files, "primary"), None)
+        parts = label("Drop examples here", "title"), label(advice, "muted", wrap=True), choose
+        invitation = card(column(*parts, spacing=12, margin=24))
+        invitation.setFixedWidth(360)
+        invitation.setCursor(Qt.CursorShape.ArrowCursor)
+        return invitation
 
     def _add_sheet(self) -> None:
         if (picture := self._workbench.camera_picture) is not None:
@@ -238,12 +250,13 @@ class TeachingDialog(QDialog):
 
     def _show_findings(self) -> None:
         group, offer, proposal = self.offers.group, self._shown, self.proposal
+        self._invitation.setVisible(offer is None)
         self.leave_out.setEnabled(offer is not None)
         self._forget_box.setVisible(bool(offer and offer.drawn))
         named = self._ignoring or all(g.name.strip() for g in self.offers.groups if g.offers)
         self.keep.setEnabled(bool(proposal and proposal.edit and named))
         if not (group and offer):
-            self._say("Drop scans, photos or logo files here. Two or three pages are best.")
+            self._say("")
             self.marks.clear()
             self._summary.clear()
         elif not proposal:
@@ -251,7 +264,7 @@ class TeachingDialog(QDialog):
         else:
             outcome = proposal.outcome(sender_of(group), offer.lesson)
             marks = proposal.marks.get(sender_of(group), ())
-            self.marks.fill((shown_on(mark), to_tile(mark.picture, MARK_SIZE)) for mark in marks)
+            self.marks.show_marks(marks)
             self._summary.setText(_next_step(proposal, named, self._ignoring))
             self._explain(offer, outcome, learned=bool(marks))
 
