@@ -11,6 +11,7 @@ The lock is held for one file at a time, so several programs can share an output
 import contextlib
 import dataclasses
 import io
+import json
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -192,7 +193,7 @@ class Cabinet:
         pages = list(piece.pages) if piece.pages else None
         target = self._free_name(self.out / folder / source.name, _label(pages))
         step.copies.append(
-            Copy(self.journal.portable(target), digest, piece.sender, pages, piece.note)
+            Copy(self.journal.portable(target), digest, piece.sender, pages, json.dumps(piece.note))
         )
 
     def _folders(self, pieces: Sequence[Piece]) -> dict[str | None, str]:

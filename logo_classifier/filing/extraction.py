@@ -23,8 +23,8 @@ def extract_apart(stack: Document, pieces: Sequence[Sequence[int]]) -> Iterator[
     for pages in pieces:
         content = stack.extract(pages)
         scans = set(_scans(content)) if stack.format is Format.PDF else set()
-        # One image that all pages share is their stationery.
-        if len(scans & earlier) > 1:
+        # One image that all pages share is their stationery, and a letter may be there twice.
+        if len(scans & earlier) > 1 and len(scans) > len(pages):
             message = "Its pages share one list of images, so each piece would hold all of them."
             raise UnreadableFileError(stack.file, Fault.UNSUPPORTED, message)
         earlier |= scans

@@ -8,7 +8,6 @@ import contextlib
 import dataclasses
 import json
 import os
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,7 +26,7 @@ class JournalError(LogoClassifierError):
     """The journal cannot be trusted, so nothing may be filed or undone."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Copy:
     """A file that a step made. `path` is relative to the output folder, with forward slashes.
 
@@ -38,7 +37,11 @@ class Copy:
     digest: str
     sender: str | None
     pages: list[int] | None
-    note: dict[str, Any]
+    packed_note: str  # Every step stays in memory, and JSON takes a fifth of the room.
+
+    @property
+    def note(self) -> dict[str, Any]:
+        return dict(json.loads(self.packed_note))
 
 
 @dataclass(slots=True)
@@ -75,7 +78,7 @@ class Journal:
         self.reported: set[Snapshot] = set()
         self.restored: set[tuple[Path, str]] = set()
         self._by_digest: dict[str, list[Step]] = {}
-        self._by_source: dict[Path, list[Step]] = {}
+        self._by_source: dict[str, list[Step]] = {}
         self._by_copy: dict[str, Step] = {}
         self.refresh()
 
@@ -88,7 +91,7 @@ class Journal:
         return self._by_digest.get(digest, [])
 
     def steps_from(self, source: Path) -> list[Step]:
-        return self._by_source.get(source, [])
+        return self._by_source.get(self.portable(source), [])
 
     def portable(self, path: Path) -> str:
         """A path as it is recorded, so that the output folder can be moved."""
@@ -109,7 +112,7 @@ class Journal:
                 file.seek(self._offset)
                 for line in file:
                     if line.endswith(b"\n"):
-                        self._apply(**json.loads(line, object_pairs_hook=_with_shared_keys))
+                        self._apply(**json.loads(line))
                         self._offset += len(line)
         except OSError as error:
             raise JournalError(f"{self._path} cannot be read: {error.strerror}.") from error
@@ -186,7 +189,8 @@ class Journal:
             case "reported":
                 self.reported.add(Snapshot(self.out / fields.pop("path"), **fields))
             case "noted":
-                self.steps[fields["step"]].copies[fields["copy"]].note.update(fields["note"])
+                copy = self.steps[fields["step"]].copies[fields["copy"]]
+                copy.packed_note = json.dumps(copy.note | fields["note"])
             case "begun":
                 pass
             case _:
@@ -196,7 +200,7 @@ class Journal:
         self.steps[step.number], self._canceled = step, None
         self.last_step, self.last_run = step.number, max(self.last_run, step.run)
         self._by_digest.setdefault(step.digest, []).append(step)
-        self._by_source.setdefault(self.out / step.source, []).append(step)
+        self._by_source.setdefault(step.source, []).append(step)
         for copy in step.copies:
             self._by_copy[copy.path] = step
             if copy.sender is not None:
@@ -205,7 +209,7 @@ class Journal:
     def _withdraw(self, number: int) -> Step:
         step = self.steps.pop(number)
         self._by_digest[step.digest].remove(step)
-        self._by_source[self.out / step.source].remove(step)
+        self._by_source[step.source].remove(step)
         return step
 
     def _recover(self) -> None:
@@ -239,8 +243,3 @@ class Journal:
             if disk.holds(self.out / step.source, step.digest):
                 self.add("canceled", step=step.number)
             raise
-
-
-def _with_shared_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Every step stays in memory, and would otherwise bring its own copy of each key."""
-    return {sys.intern(key): value for key, value in pairs}

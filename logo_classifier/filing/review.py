@@ -58,10 +58,10 @@ class Desk:
         """All that is filed, oldest first, and whatever else was put in the review folder."""
         records = {}
         for copy in self.cabinet.filed():
-            if "result" in copy.note and not copy.path.startswith(f"{names.ORIGINALS}/"):
+            if "result" in (note := copy.note) and not copy.path.startswith(f"{names.ORIGINALS}/"):
                 path, step = self.out / copy.path, self.cabinet.journal.maker_of(copy.path)
                 action = Action.MOVED if step and step.source_removed else Action.COPIED
-                records[path] = Record.from_note(copy.note, action, path)
+                records[path] = Record.from_note(note, action, path)
         folder = self.out / names.REVIEW
         for file in find_documents([folder]).documents if folder.is_dir() else ():
             message = "It has not been read yet."

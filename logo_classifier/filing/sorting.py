@@ -1,6 +1,7 @@
 """Reads files and puts each where it belongs. `sort`, `split`, `watch` and the app come here."""
 
 import contextlib
+from collections import deque
 from collections.abc import Container, Generator, Sequence
 from dataclasses import dataclass
 
@@ -40,10 +41,11 @@ class Sorter:
 
         A path in `unfinished` that cannot be read is waited for, rather than reported.
         """
-        admitted = [(path, source) for path in paths if (source := self._admit(path))]
+        admitted = deque((path, source) for path in paths if (source := self._admit(path)))
         wanted = [path for path, source in admitted if isinstance(source, Snapshot)]
         with contextlib.closing(read_files(recognizer, wanted, self.pool, progress)) as files:
-            for path, source in admitted:
+            while admitted:
+                path, source = admitted.popleft()
                 if isinstance(source, Record):
                     yield source
                 elif not isinstance(readings := next(files), UnreadableFileError):

@@ -86,6 +86,11 @@ def test_no_sender_gets_the_scan_of_another_inside_a_piece(sort, tmp_path):
     assert list(contents(tmp_path / "out")) == ["_review/stack.pdf"]
 
 
+def test_a_letter_that_is_in_a_stack_twice_is_no_leak(sort, tmp_path):
+    paths = deliver(tmp_path / "in", stack_pdf=stack("PDF", *["bank", "plain"] * 2))
+    assert [row[2:] for row in sort(paths, split=True)] == [(BANK, "1-2"), (BANK, "3-4")]
+
+
 def test_an_old_style_jpeg_tiff_goes_to_review_whole(sort, tmp_path):
     pages = [scan("bank"), scan("freight")]
     tiff = b"II*\0" + struct.pack("<I", 8)

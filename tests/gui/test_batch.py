@@ -70,9 +70,10 @@ def test_results_are_filtered_exported_and_undone(sorted_view, rest, qtbot, tmp_
     rest()
     with (tmp_path / "rows.csv").open(encoding="utf-8-sig") as file:
         assert [row["sender"] for row in csv.DictReader(file)] == [FREIGHT]
-    sorted_view.sort.runs.aboutToShow.emit()
+    sorted_view.sort.undo.click()
     rest()
-    sorted_view.sort.runs.actions()[0].trigger()
+    qtbot.keyClick(sorted_view.sort.runs, Qt.Key.Key_Down)
+    qtbot.keyClick(sorted_view.sort.runs, Qt.Key.Key_Return)
     rest()
     assert (len(contents(tmp_path / "in")), contents(tmp_path / "out")) == (5, {})
 

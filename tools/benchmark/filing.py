@@ -126,7 +126,7 @@ def measure_scale(scratch: Path, files: int, pages: int, timed: int) -> None:
             with TemporaryDirectory(dir=scratch) as folder:
                 done = run("sort", make(Path(folder), stack, count), Path(folder, "out"), "--split")
             memory = f"{done.worker_mb:.0f} MB a worker, {done.main_mb:.0f} MB in the main process"
-            print(f"{count:,} {unit}: {done.seconds:.1f} s, {memory}")
+            print(f"{count:,} {unit}: {len(done.rows):,} documents, {done.seconds:.1f} s, {memory}")
         with TemporaryDirectory(dir=scratch) as folder:
             source = make(Path(folder), stack, timed)
             one, two = (

@@ -18,7 +18,7 @@ from logo_classifier.filing.watch import Watcher
 from logo_classifier.gui.batch.office import Office
 from logo_classifier.gui.batch.places import FolderField
 from logo_classifier.gui.batch.results import Results
-from logo_classifier.gui.controls import button, card, column, label, menu_button, row
+from logo_classifier.gui.controls import button, card, column, label, row
 from logo_classifier.gui.tasks import Task
 from logo_classifier.gui.wording import counted
 from logo_classifier.progress import Progress
@@ -46,7 +46,7 @@ class SortTab(QWidget):
         self.watch.setToolTip("Keep sorting, as new scans arrive")
         self.stop = button("Stop", self._stop, "primary")
         self.runs = QMenu(self)
-        self.undo = menu_button("Undo", self.runs)
+        self.undo = button("Undo…", self._list_runs)
         self.status = label("Each sender gets a folder. Any run can be undone.", "muted")
         self.results = Results(office)
         actions = row(self.inbox, self.preview, self.watch, self.sort, self.stop, self.undo)
@@ -54,7 +54,6 @@ class SortTab(QWidget):
         choices = row(self.moving, self.splitting, None, self.status, spacing=18)
         self.setLayout(column(card(column(actions, choices, margin=12)), self.results, spacing=10))
 
-        self.runs.aboutToShow.connect(self._list_runs)
         self._noticed.connect(self.status.setText)
         self._workbench.changed.connect(self._follow_model)
         self._set_task(None)
@@ -136,8 +135,6 @@ class SortTab(QWidget):
             task.ended.connect(lambda: self._set_task(None))
 
     def _list_runs(self) -> None:
-        self.runs.clear()
-        self.runs.addAction("Reading the journal…").setEnabled(False)
         out = self._office.out
         self._workbench.tasks.run("", lambda _: list_runs(out) if out else [], self._show_runs)
 
@@ -150,6 +147,7 @@ class SortTab(QWidget):
         self.runs.addSeparator()
         every = self.runs.addAction("Every run" if runs else "Nothing to undo", self._undo)
         every.setEnabled(bool(runs))
+        self.runs.popup(self.undo.mapToGlobal(self.undo.rect().bottomLeft()))
 
     def _undo(self, run: int | None = None) -> None:
         self.results.show_plan(None)
