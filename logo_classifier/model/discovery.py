@@ -21,7 +21,9 @@ _CANDIDATES = 14
 _RECURS, _SHARE = 2.0, 1.5  # what recurring at all, and on every page, adds to a standing
 _FLAW = 0.3
 _PIECE = 2.0
+_LARGEST_LOGO = 1300  # square mm
 _LEAST_STANDING = -1.0
+_LEAST_TYPESET = -0.3
 _LEAST_ALONE = 0.5
 
 
@@ -76,23 +78,33 @@ def discover(
     return found + likely or (lone[:1] if first else [])
 
 
-def _missing_from_line(boxes: np.ndarray) -> np.ndarray:
-    """For each box, the share of its line that it leaves out. One word of a name proves little."""
-    left, top, right, bottom = boxes.T
-    slack = 0.2 * (bottom - top)[:, None] + 1
-    level = (np.abs(top[:, None] - top) <= slack) & (np.abs(bottom[:, None] - bottom) <= slack)
-    within = level & (left[:, None] >= left) & (right[:, None] <= right)
-    return 1 - (right - left) / np.where(within, right - left, 0).max(axis=1)
+def _left_out(page: Survey) -> np.ndarray:
+    """For each region, the share that it lacks of the line or the logo that it is a piece of.
+
+    One word of a name, or one petal of a flower, proves little.
+    """
+    regions = page.regions
+    boxes, heights = regions.boxes[:, np.newaxis], regions.heights[:, np.newaxis]
+    gaps = (boxes - regions.boxes) * (1, 1, -1, -1)  # to the sides of every other region
+    within = (gaps >= -1).all(axis=2)
+    same_line = (gaps[..., 1::2].max(axis=2) <= 0.2 * heights + 1) & (regions.core > 0.5)
+    compact = poses.areas(regions.boxes) < _LARGEST_LOGO * page.per_mm**2
+    logo = compact & (regions.core > 0.85) & (regions.glyph > 5.5)
+    whole = np.where(within & (same_line | logo), regions.mass, 0).max(axis=1)
+    return 1 - regions.mass / np.maximum(whole, regions.mass + 1e-6)
 
 
 def _is_barcode(page: Survey, box: np.ndarray) -> bool:
-    """Whether a region is mostly upright stripes, which look alike whoever printed them."""
+    """Whether much of a region is upright stripes, which look alike whoever printed them."""
     pose = page.to_gray @ poses.of_box(box)
     width, height = np.maximum(poses.size(pose), 2).astype(int)
     seen = view(page.pyramid, pose, (height, width))
-    across, down = np.abs(np.diff(seen, axis=1)), np.abs(np.diff(seen, axis=0))
-    stripes = np.count_nonzero(np.diff(np.median(seen, axis=0) > seen.mean()))
-    return bool(stripes > 30 and np.median(across.mean(axis=1)) > 3 * np.median(down.mean(axis=1)))
+    dark = seen < (seen.min() + seen.max()) / 2
+    step = max(height // 8, 1)
+    upper, lower = dark[:-step], dark[step:]
+    striped = np.count_nonzero(np.diff(upper), axis=1) >= 44
+    repeated = (upper & lower).sum(axis=1) > 0.7 * (upper | lower).sum(axis=1)
+    return bool(np.mean(striped & repeated) > 0.15 and width < 10 * height)
 
 
 def _alike(place: np.ndarray, other: np.ndarray) -> bool:
@@ -106,7 +118,7 @@ def _best_of(
     pages: Sequence[Survey], seed: int, rank: np.ndarray, others: set[int]
 ) -> Sighting | None:
     page = pages[seed]
-    rank = rank - _PIECE * _missing_from_line(page.regions.boxes)
+    rank = rank - _PIECE * _left_out(page)
     best, best_value = None, -np.inf
     tried = np.empty((0, 4))
     for region in np.argsort(-rank, kind="stable"):
@@ -117,9 +129,11 @@ def _best_of(
         if (poses.overlaps(tried, box) > 0.85).any():
             continue
         tried = np.vstack([tried, box])
-        if _is_barcode(page, box):
+        typeset = is_typeset(page, region)
+        # Type this low on the page may be the recipient's address, which recurs for everyone.
+        if (typeset and rank[region] < _LEAST_TYPESET) or _is_barcode(page, box):
             continue
-        sighting = Sighting({seed: poses.of_box(box)}, is_typeset(page, region))
+        sighting = Sighting({seed: poses.of_box(box)}, typeset)
         sighting.striking = not sighting.typeset and bool(rank[region] > _LEAST_ALONE)
         sighting.follow(pages, others)
         recurs = len(sighting.poses) - 1

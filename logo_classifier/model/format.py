@@ -16,7 +16,7 @@ from logo_classifier.networks.wrbf import Layer
 from logo_classifier.vision import windows
 from logo_classifier.vision.likeness import Usual
 
-_SPECIMENS = "crops", "box", "parts", "places", "colored", "contrasts"
+_SPECIMENS = "crops", "box", "parts", "places", "colored", "banded", "contrasts"
 _NEURONS = "centers", "weights", "bias"
 _VIEWS = "views", "levels"
 _DETECTOR = "exponents", "weights", "bias"

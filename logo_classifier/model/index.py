@@ -89,7 +89,7 @@ class Index:
             np.repeat(sides.mean(axis=1), len(turns)),
             self._sketches,
             self._sizes,
-            self._bilevel & (not page.bilevel),
+            self._bilevel & (not (page.bilevel or page.bands)),
         )
         regions, turned = np.divmod(rows, len(turns))
         neurons = self._by_shape[ranks]

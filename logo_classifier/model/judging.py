@@ -18,6 +18,7 @@ _HOPELESS = 0.35  # an agreement that bending cannot mend
 _MOST_COVERED = 0.6
 _MOST_COLOR = 0.2
 _FAINT = 0.5
+_WITHOUT_GRAY = np.eye(3, dtype=np.float32) - np.float32(1 / 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,12 +51,15 @@ def judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
     specimens = mark.specimens
     levels = page.levels_at(pose)
     inputs = levels[np.newaxis]
-    if page.colored and page.photographed:
-        # Colored light may have spoiled the hues, which are judged apart below.
+    on_band = page.is_on_band(pose)
+    if page.colored and (page.photographed or on_band or specimens.banded.any()):
+        # Colored light or a band may have changed the hues, which are judged apart below.
         inputs = np.array([levels, np.repeat(levels.reshape(-1, 3).mean(axis=1), 3)])
     output = float(mark.outputs(windows.standardize(inputs), guess.level).max())
     seen = specimens.template(guess.level).seen(page, pose)
-    compares_color = page.colored and bool(specimens.colored.any())
+    # A band's color says nothing of the logo's own.
+    comparable = specimens.banded[specimens.colored] == on_band
+    compares_color = page.colored and bool(comparable.any())
     circumstances = limits.Circumstances(
         resized=specimens.resized(float(poses.size(pose).prod()) / page.per_mm**2),
         strained=specimens.template().strain(pose),
@@ -65,7 +69,7 @@ def judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
         color_agrees=compares_color and specimens.vivid,
     )
     look = _look(mark, guess.level, seen, circumstances, output)
-    if page.bilevel and look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
+    if (page.bilevel or on_band) and look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
         level = _threshold_of(specimens, seen)
         if level not in (None, guess.level):
             other = _look(mark, level, seen, circumstances._replace(thresholded=True), output)
@@ -73,7 +77,7 @@ def judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
 
     margin = look.margin
     if compares_color and margin > -_CLEAR:
-        color = min(color_difference(levels, own, look.covered) for own in specimens.color_levels)
+        color = color_difference(levels, specimens.color_levels[comparable], look.covered)
         margin = min(margin, (_MOST_COLOR + page.cast - color) / 0.02)
     if margin > -_CLEAR and look.likeness.contrast < _FAINT * (1 - page.cast):
         # Faint print that is also its own mirror image may be showing through from the back.
@@ -93,14 +97,15 @@ def judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
 
 
 def color_difference(seen: np.ndarray, taught: np.ndarray, covered: float = 0.0) -> float:
-    """How far apart the hues of two aligned sets of levels are, relative to their ink.
+    """How far the hues of aligned levels are from the nearest taught, relative to ink.
 
     The cells that differ most are left out, as far as the mark is `covered` by other ink.
     """
-    first, second = 255 - seen.reshape(-1, 3), 255 - taught.reshape(-1, 3)
-    first, second = first / (np.linalg.norm(first) + 1e-6), second / (np.linalg.norm(second) + 1e-6)
-    cells = np.sort((first - second).var(axis=1))
-    return math.sqrt(3 * cells[: round(len(cells) * (1 - min(covered, 0.25)))].sum())
+    ink = 255 - np.vstack([seen, taught])
+    ink /= np.linalg.norm(ink, axis=1, keepdims=True) + 1e-6
+    hues = (ink[1:] - ink[0]).reshape(len(taught), -1, 3) @ _WITHOUT_GRAY
+    cells = np.sort(np.einsum("ijk,ijk->ij", hues, hues))
+    return math.sqrt(cells[:, : round(cells.shape[1] * (1 - min(covered, 0.25)))].sum(axis=1).min())
 
 
 def _look(
@@ -126,5 +131,5 @@ def _look(
 def _threshold_of(specimens: Specimens, seen: np.ndarray) -> int | None:
     """The threshold that would leave as much ink of the mark as a black-and-white patch has."""
     taught = specimens.template().looks[0]
-    level = int(round(float(np.quantile(taught, np.mean(seen < 128))), -1))
-    return level if 80 <= level <= 220 else None
+    level = int(round(float(np.quantile(taught, np.mean(seen < (255 + seen.min()) / 2))), -1))
+    return level if 80 <= level <= 240 else None

@@ -48,6 +48,7 @@ class Specimens:
     parts: np.ndarray  # (parts, 4): regions that give the mark away, in its own unit square
     places: np.ndarray  # (specimens, 4): its box on the page in mm, or NaN for a logo file
     colored: np.ndarray  # (specimens,): whether that page showed color
+    banded: np.ndarray  # (specimens,): whether it was white on a band
     contrasts: np.ndarray  # (specimens,): how dark that page's strongest print was
     typeset: bool  # mere type, which counts only at the head of a page
     _made: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
@@ -105,6 +106,7 @@ class Specimens:
             crops=self.crops[kept],
             places=self.places[kept],
             colored=self.colored[kept],
+            banded=self.banded[kept],
             contrasts=self.contrasts[kept],
         )
 

@@ -29,6 +29,7 @@ def cut_specimens(shown: Shown, *, typeset: bool) -> Specimens:
         parts=np.empty((0, 4)),
         places=np.empty((0, 4)),
         colored=np.empty(0, bool),
+        banded=np.empty(0, bool),
         contrasts=np.empty(0),
         typeset=typeset,
     )
@@ -48,6 +49,7 @@ def add_specimens(old: Specimens, shown: Shown) -> Specimens:
         parts=_parts(old.parts, shown),
         places=np.array([*old.places, *(page.place_of(pose) for page, pose in shown)]),
         colored=np.array([*old.colored, *(page.colored for page, _ in shown)]),
+        banded=np.array([*old.banded, *(page.is_on_band(pose) for page, pose in shown)]),
         contrasts=np.array([*old.contrasts, *(page.contrast for page, _ in shown)]),
         typeset=old.typeset,
     )

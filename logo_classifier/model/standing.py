@@ -11,27 +11,26 @@ GRAPHIC = 3.0
 """The prominence above which a region is a logo rather than type."""
 LETTERHEAD = 2.0
 """The standing above which a region is taken for somebody's letterhead."""
+_HEADING_MM = 42
 
 
 def prominences(page: Survey) -> np.ndarray:
     """For each region, how much it stands out, wherever it is. Body text gets about 1."""
     regions = page.regions
     left, top, right, bottom = regions.boxes.T / page.per_mm
-    width, height = page.size_mm
-    lines = np.maximum(1, (bottom - top) / (1.5 * regions.glyph))
+    lines = np.where(regions.glyph < 5.5, np.maximum(1, (bottom - top) / (1.5 * regions.glyph)), 1)
     mass = regions.mass / max(page.contrast, 0.3) / lines
     size = np.log2(np.clip(regions.glyph, 2, 11) / 2) + 0.6 * np.log2(np.clip(mass, 1, 400) / 8)
-    on_edge = (left < 1.5) | (top < 1) | (right > width - 1.5) | (bottom > height - 1.5)
     slim = right - left < 0.2 * (bottom - top)
     sparse = np.clip(np.log2(0.16 * (right - left) * (bottom - top) / (mass * lines + 1e-6)), 0, 2)
-    return size - 0.6 * sparse - 2 * (1 - regions.core) - 2.5 * on_edge - 2 * slim
+    return size - 0.6 * sparse - 2 * (1 - regions.core) - 2.5 * _on_edge(page) - 2 * slim
 
 
 def is_typeset(page: Survey, region: int) -> bool:
     """Whether a region is mere type, as an address is, rather than a logo."""
     regions = page.regions
     left, top, right, bottom = regions.boxes[region]
-    if regions.glyph[region] >= 7 or light.is_vivid(page.colors[top:bottom, left:right]):
+    if regions.glyph[region] >= 7 or _is_vivid(page, region):
         return False
     long_line = regions.glyph[region] < 5 and right - left > 12 * (bottom - top)
     return bool(long_line or prominences(page)[region] < GRAPHIC)
@@ -46,6 +45,19 @@ def could_be_logos(page: Survey) -> np.ndarray:
     return dense & compact & (width * height < 2500) & (prominences(page) > GRAPHIC)
 
 
+def has_heading(page: Survey, standing: np.ndarray, turns: int) -> bool:
+    """Whether anything but small plain type heads the page, of the regions that have a standing."""
+    regions = page.regions
+    tops = page.turned_boxes(regions.boxes, turns)[:, 1]
+    heading = np.isfinite(standing) & (tops > 4) & (tops < _HEADING_MM) & (regions.mass > 4)
+    heading &= ~_on_edge(page)
+    width, height = regions.widths / page.per_mm, regions.heights / page.per_mm
+    solid = (np.minimum(width, height) > 8) & (regions.mass > 0.2 * width * height)
+    if (heading & (solid | (regions.glyph > 4.3) | (standing > 1.3))).any():
+        return True
+    return any(_is_vivid(page, region) for region in np.flatnonzero(heading))
+
+
 def standings(page: Survey, turns: int = 0, explained: Iterable[np.ndarray] = ()) -> np.ndarray:
     """For each region, its prominence less a penalty for lying far down the turned page.
 
@@ -57,3 +69,14 @@ def standings(page: Survey, turns: int = 0, explained: Iterable[np.ndarray] = ()
         smaller = np.minimum(poses.areas(boxes), poses.areas(box))
         standing[poses.shared_areas(boxes, box) > 0.3 * smaller] = -np.inf
     return standing
+
+
+def _on_edge(page: Survey) -> np.ndarray:
+    """For each region, whether it touches the picture's edge, as the scanner's shadows do."""
+    boxes = page.regions.boxes / page.per_mm
+    return np.minimum(boxes[:, :2], page.size_mm - boxes[:, 2:]).min(axis=1) < 1.2
+
+
+def _is_vivid(page: Survey, region: int) -> bool:
+    left, top, right, bottom = page.regions.boxes[region]
+    return light.is_vivid(page.colors[top:bottom, left:right])

@@ -9,7 +9,7 @@ from logo_classifier.model.index import Index
 from logo_classifier.model.judging import Match
 from logo_classifier.model.marks import Model
 from logo_classifier.model.matching import find_matches
-from logo_classifier.model.standing import LETTERHEAD, could_be_logos, standings
+from logo_classifier.model.standing import LETTERHEAD, could_be_logos, has_heading, standings
 from logo_classifier.networks.decision import Thresholds, accept
 from logo_classifier.results import Candidate, Reason
 from logo_classifier.vision import poses
@@ -117,6 +117,8 @@ class Judge:
                 continue
             if poses.shared_areas(other.box, match.box) < 0.7 * poses.areas(match.box):
                 continue
+            if poses.areas(match.box) < 0.7 * poses.areas(other.box):
+                return True  # an emblem that is part of the rival's logo
             if rival is None or match.likeness.flaw > 3 * other.likeness.flaw + 0.1:
                 return True
         return False
@@ -151,4 +153,8 @@ class Judge:
         known_above = any(
             self.owners[other.mark] and page.place_of(other.pose)[1] < _HEAD_MM for other in others
         )
-        return not (shrunk or known_above or (standing > LETTERHEAD).any())
+        if shrunk or known_above or (standing > LETTERHEAD).any():
+            return False
+        # Carriers and partners sign at the foot, so there the faintest letterhead outranks them.
+        in_footer = place[3] > 0.78 * page.size_mm[1 - turns % 2]
+        return not (in_footer and has_heading(page, standing, turns))

@@ -19,6 +19,7 @@ class Cells(NamedTuple):
     size: int  # of a cell, in pixels
     per_mm: float
     paper: light.Paper
+    bands: tuple[np.ndarray, ...]  # the outlines, in pixels, within which print was reversed
 
 
 def cells_of(page: np.ndarray, *, normalize: bool = True) -> Cells:
@@ -40,12 +41,15 @@ def cells_of(page: np.ndarray, *, normalize: bool = True) -> Cells:
         if not light.shows_color(chroma, paper, per_mm):
             colors = tone = light.normalize(light.gray_of(lit), paper)
             chroma = None
-    for band in bands.find_bands(tone, per_mm, even=paper.colors.size == 1):
+    found = bands.find_bands(tone, per_mm, even=paper.colors.size == 1)
+    for band in found:
         colors, gray = bands.reverse(colors, band, 1), bands.reverse(gray, band, size)
         tone, chroma = (colors, None) if chroma is None else light.tone_and_chroma(colors)
     darkest = cv2.erode(gray, np.ones((size, size), np.uint8), anchor=(0, 0))[::size, ::size]
     edges = cv2.subtract(cv2.dilate(tone, np.ones((3, 3), np.uint8)), cv2.min(darkest, tone))
-    return Cells(gray, colors, tone, chroma, edges, size, per_mm, paper)
+    return Cells(
+        gray, colors, tone, chroma, edges, size, per_mm, paper, tuple(b * size for b in found)
+    )
 
 
 def print_contrast(cells: Cells) -> int:

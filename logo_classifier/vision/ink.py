@@ -6,17 +6,18 @@ from numba import njit
 
 PRINT, VIVID = 1, 2
 
-_VIVID_CHROMA = 70
 _RULE_MM = 42.0
 _RULE_PIECE_MM = 4.0
 _RULE_CELLS = 3.2
 
 
-def kinds(edges: np.ndarray, chroma: np.ndarray | None, faintest: float) -> np.ndarray:
+def kinds(
+    edges: np.ndarray, chroma: np.ndarray | None, faintest: float, vivid: float
+) -> np.ndarray:
     """The flags `PRINT` and `VIVID` for each cell, in one picture so that they turn as one."""
     found = cv2.threshold(edges, faintest, PRINT, cv2.THRESH_BINARY)[1]
     if chroma is not None:
-        found |= cv2.threshold(chroma, _VIVID_CHROMA, VIVID, cv2.THRESH_BINARY)[1]
+        found |= cv2.threshold(chroma, vivid, VIVID, cv2.THRESH_BINARY)[1]
     return found
 
 

@@ -36,6 +36,7 @@ class Survey:
     contrast: float  # how dark its strongest print is, 0 to 1
     cast: float
     photographed: bool
+    bands: tuple[np.ndarray, ...]  # outlines, on the pyramid, within which print was reversed
     bilevel: bool
     blank: bool
 
@@ -61,6 +62,11 @@ class Survey:
         """The 384 inputs of each region in each possible turn: (regions * turns, 384)."""
         levels = windows.sample(self.integral, self.regions.boxes, self.possible_turns)
         return windows.standardize(levels.reshape(-1, windows.INPUTS))
+
+    def is_on_band(self, pose: np.ndarray) -> bool:
+        """Whether what lies at a pose was printed in white, and shows in its band's color."""
+        center = (self.to_gray @ pose @ (0.5, 0.5, 1))[:2]
+        return any(cv2.pointPolygonTest(band, center, False) > 0 for band in self.bands)
 
     def place_of(self, pose: np.ndarray) -> np.ndarray:
         """The box, in mm, of what lies at a pose, once the page is turned to put that upright."""
@@ -116,7 +122,9 @@ def survey(
     cells = cells_of(page, normalize=normalize)
     per_mm, shape, contrast = cells.per_mm, cells.tone.shape, print_contrast(cells)
     colors, darkness = cells.colors, ~cells.tone
-    kinds = ink.kinds(cells.edges, cells.chroma, faintest=min(max(0.22 * contrast, 18), 42))
+    # In a photo, shadows are tinted too.
+    vivid = 70 if outline is not None or cells.paper.uneven else 36
+    kinds = ink.kinds(cells.edges, cells.chroma, min(max(0.22 * contrast, 18), 42), vivid)
 
     to_cells = np.eye(3)
     if not as_is and abs(angle := orientation.skew(kinds & ink.PRINT)) > _LEAST_SKEW:
@@ -167,6 +175,7 @@ def survey(
         contrast=contrast / 255,
         cast=cells.paper.cast,
         photographed=outline is not None or cells.paper.uneven or cells.paper.cast > 0.3,
+        bands=cells.bands,
         bilevel=is_bilevel(cells),
         blank=blank,
     )
@@ -189,6 +198,7 @@ def close_up(crop: np.ndarray, boxes: np.ndarray, per_mm: float, contrast: float
         contrast=contrast,
         cast=0.0,
         photographed=False,
+        bands=(),
         bilevel=False,
         blank=False,
     )
