@@ -9,7 +9,7 @@ from pathlib import Path
 
 import platformdirs
 
-_NOTICE = "Compiling for this computer. That takes up to half a minute, on first use only."
+NOTICE = "Compiling for this computer. That takes up to half a minute, on first use only."
 
 
 def provide_cache() -> None:
@@ -38,7 +38,7 @@ def announce_compiling() -> None:
             module = started.data["dispatcher"].py_func.__module__
             if not self.has_spoken and str(module).startswith(f"{__package__}."):
                 self.has_spoken = True
-                logging.getLogger(__package__).warning(_NOTICE)
+                logging.getLogger(__package__).warning(NOTICE)
 
         def on_end(self, ended: event.Event) -> None:
             """Nothing to add: the results follow."""

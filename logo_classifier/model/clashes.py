@@ -1,6 +1,6 @@
 """Finding marks of different senders that cannot be told apart."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from logo_classifier.vision import light, poses
 from logo_classifier.vision.survey import Survey, close_up
 
 _USUAL_WIDTH_MM = 30.0
+_NEIGHBORS = 2
 
 
 class Clash(NamedTuple):
@@ -27,16 +28,39 @@ class Clash(NamedTuple):
         )
 
 
-def find_clashes(model: Model, names: Iterable[str]) -> list[Clash]:
-    """The marks of other senders that would make these senders' pages ambiguous."""
-    judge, clashes = Judge(model), []
+def find_clashes(
+    model: Model, names: Collection[str], pages: Iterable[tuple[str, Mark, Survey]] = ()
+) -> list[Clash]:
+    """The marks of other senders that would make these senders' pages ambiguous, or the reverse.
+
+    Crops show marks that overlap. `pages`, each of a sender's mark, also show those that do not.
+    """
+    judge, lower = Judge(model), model.thresholds.lower
+    clashes: list[Clash] = []
+
+    def search(name: str, mark: Mark, page: Survey) -> dict[str, float]:
+        matches, outputs = judge.matches(page)
+        for match in matches:
+            rival, twin = judge.owners[match.mark], judge.marks[match.mark]
+            if rival is not None and rival != name and match.score >= lower:
+                clashes.extend([Clash(name, mark, rival, twin), Clash(rival, twin, name, mark)])
+        return outputs
+
+    neighbors: dict[str, None] = {}
     for name in names:
         for mark in model.senders[name].marks if name in model.senders else ():
-            for match in judge.matches(as_page(mark))[0]:
-                rival = judge.owners[match.mark]
-                if rival is not None and rival != name and match.score >= model.thresholds.lower:
-                    clashes.append(Clash(name, mark, rival, judge.marks[match.mark]))
-    return clashes
+            outputs = search(name, mark, as_page(mark))
+            others = sorted((o for o in outputs if o not in names), key=lambda o: -outputs[o])
+            neighbors |= dict.fromkeys(others[:_NEIGHBORS])
+    # A mark that is only a part of another shows in the other's crop, but not the other in its.
+    for name in neighbors:
+        for mark in model.senders[name].marks:
+            search(name, mark, as_page(mark))
+    for name, mark, page in pages:
+        # A logo in the footer is no rival.
+        if any(c.sender != name and c.score >= lower for c in judge.verdict(page).candidates):
+            search(name, mark, page)
+    return [clash for clash in clashes if clash.sender in names]
 
 
 def is_stray(clash: Clash, before: Model, after: Model) -> bool:

@@ -1,6 +1,7 @@
 """One sender, while it is being taught."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from logo_classifier.model.standing import standings
 from logo_classifier.model.verdict import Judge, Verdict
 from logo_classifier.networks.decision import Thresholds
 from logo_classifier.vision import poses
-from logo_classifier.vision.survey import survey
+from logo_classifier.vision.survey import Survey, survey
 
 _BATCH = 24  # pages that are searched together, which bounds time and memory
 # What is learned does not depend on the thresholds that the user has chosen for filing.
@@ -31,11 +32,20 @@ class Pupil:
     def __init__(self, sender: Sender, judge: Judge, album: Album | None, confirmed: bool) -> None:
         self.sender, self.report = sender, Report(sender.name)
         self._judge, self._album, self._confirmed = judge, album, confirmed
+        self._lessons: dict[str, Lesson] = {}  # by example
 
     def learn(self, lessons: Sequence[Lesson], step: Callable[[], None]) -> None:
         """`step` is called once for each lesson."""
         for start in range(0, len(lessons), _BATCH):
             self._learn_together(lessons[start : start + _BATCH], step)
+
+    def odd_pages(self) -> Iterator[tuple[str, Mark, Survey]]:
+        """For each new mark that at most half of the examples show, a page with it, read again."""
+        for mark in self.sender.marks:
+            lesson = self._lessons.get(mark.examples[0])
+            if lesson and 2 * len(mark.examples) <= len(self.sender.examples):
+                with suppress(UnreadableFileError, UnusableExampleError):
+                    yield self.sender.name, mark, study(lesson).page
 
     def _learn_together(self, lessons: Sequence[Lesson], step: Callable[[], None]) -> None:
         studies: list[Study] = []
@@ -46,6 +56,7 @@ class Pupil:
                 if lesson.box is None and item.example.id in {example.id for example in known}:
                     copies.append((item.name, item.example.id))
                 elif verdict := self._admit(item):
+                    self._lessons[item.example.id] = lesson
                     studies.append(item)
                     explained.append(verdict.explained)
             step()

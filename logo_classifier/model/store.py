@@ -209,7 +209,9 @@ def _image(model: Model) -> bytes:
     with h5py.File(image, "w", libver=("v110", "v110")) as file:
         file.attrs.update(format=np.bytes_(FORMAT), version=VERSION)
         for name, array in arrays.items():
-            chunked = {"chunks": (min(len(array), _CHUNK),), "fletcher32": True}
+            # Only chunks have checksums, and the last takes up its full size.
+            chunk = len(array) // (len(array) // _CHUNK + 1) + 1
+            chunked = {"chunks": (min(len(array), chunk),), "fletcher32": True}
             file.create_dataset(name, data=array, **(chunked if len(array) else {}))
     return image.getvalue()
 

@@ -38,16 +38,19 @@ def teach(
         model = _with_engine(model, by_name, Engine(engine))
     judge = Judge(model)
     total, done = sum(map(len, by_name.values())), count(1)
-    senders, reports = dict(model.senders), {}
+    senders, reports, pupils = dict(model.senders), {}, []
     for name, own in by_name.items():
         sender = senders.get(name, Sender(name, settings=Settings(model.engine)))
         pupil = Pupil(sender, judge, album, confirmed)
         pupil.learn(own, lambda: progress(next(done), total))
         reports[name] = pupil.report
+        pupils.append(pupil)
         if pupil.sender.marks:
             senders[name] = pupil.sender
     taught = replace(model, senders=senders)
-    clashes = find_clashes(taught, reports)
+    # A stray whose owner is taught in the same run could not be told while it was being learned.
+    odd = (page for pupil in pupils if len(pupils) > 1 for page in pupil.odd_pages())
+    clashes = find_clashes(taught, reports, odd)
     for clash in clashes:
         if not confirmed and is_stray(clash, model, taught):
             taught = _withhold(taught, clash, reports[clash.sender])
