@@ -87,7 +87,7 @@ class Recognizer:
             message=_message(verdict, reason),
             width=width,
             height=height,
-            box=match and page.box_in_picture(match.pose, width / picture.shape[1]),
+            box=page.box_in_picture(match.pose, width / picture.shape[1]) if match else None,
             candidates=verdict.candidates,
         )
         if match is None:

@@ -116,7 +116,7 @@ def _teach(
             advice = f" To learn it as {report.sender}, add --yes." if unused.belongs_to else ""
             say(f"Not used: {unused.name}: {unused.message}{advice}")
         for twin in report.twins:
-            say(f"{report.sender} cannot be told from {twin}: such pages will be rejected.")
+            say(f"{report.sender} cannot be told from {twin}. Merge them, or teach what differs.")
         if not report.used:
             say(f"Nothing was learned for {report.sender}.")
     if any(report.used for report in reports):

@@ -74,7 +74,7 @@ def study(lesson: Lesson) -> Study:
     """Raises `UnreadableFileError` or `UnusableExampleError`."""
     first_run.announce_compiling()
     picture, page, scale = _read(lesson)
-    digest = hashlib.sha256(np.ascontiguousarray(picture[::2])).hexdigest()[:20]
+    digest = hashlib.sha256(picture[::2].tobytes()).hexdigest()[:20]
     example = Example(digest, Path(lesson.name).name.encode(errors="replace").decode())
     box = _within(picture, lesson.box, scale)
     if is_logo_file(picture, page):

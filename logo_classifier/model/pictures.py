@@ -25,6 +25,7 @@ def as_picture(picture: ArrayLike) -> np.ndarray:
     if array.shape[0] * array.shape[1] > MAX_PIXELS:
         raise UsageError(f"The picture is over the limit of {MAX_PIXELS:,} pixels.")
     if array.shape[2:] == (4,):
-        return ~cv2.multiply(~array[..., :3], array[..., [3, 3, 3]], scale=1 / 255)
+        ink = cv2.multiply(~array[..., :3], array[..., [3, 3, 3]], scale=1 / 255)
+        return cv2.bitwise_not(ink)
     # Numba would compile every kernel again for an array that is strided or read-only.
-    return np.require(array[..., 0] if array.shape[2:] == (1,) else array, requirements="CW")
+    return np.require(array[..., 0] if array.shape[2:] == (1,) else array, requirements=("C", "W"))

@@ -39,11 +39,12 @@ class Pupil:
         for start in range(0, len(lessons), _BATCH):
             self._learn_together(lessons[start : start + _BATCH], step)
 
-    def odd_pages(self) -> Iterator[tuple[str, Mark, Survey]]:
-        """For each new mark that at most half of the examples show, a page with it, read again."""
+    def doubtful_pages(self) -> Iterator[tuple[str, Mark, Survey]]:
+        """A page, read again, of each new mark that is rare, or was learned against advice."""
         for mark in self.sender.marks:
             lesson = self._lessons.get(mark.examples[0])
-            if lesson and 2 * len(mark.examples) <= len(self.sender.examples):
+            is_rare = 2 * len(mark.examples) <= len(self.sender.examples)
+            if lesson and (is_rare or self._confirmed):
                 with suppress(UnreadableFileError, UnusableExampleError):
                     yield self.sender.name, mark, study(lesson).page
 
@@ -127,7 +128,8 @@ class Pupil:
 
         What recurs shows only now that there is more than one page to compare.
         """
-        settled, unsure = [], {}
+        settled: list[Mark] = []
+        unsure: dict[int, Mark] = {}
         examples = {example.id: example for example in self.sender.examples}
         for mark in self.sender.marks:
             guessed = len(mark.examples) == 1 and not mark.drawn and len(unsure) < _BATCH

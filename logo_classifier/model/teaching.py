@@ -49,8 +49,10 @@ def teach(
             senders[name] = pupil.sender
     taught = replace(model, senders=senders)
     # A stray whose owner is taught in the same run could not be told while it was being learned.
-    odd = (page for pupil in pupils if len(pupils) > 1 for page in pupil.odd_pages())
-    clashes = find_clashes(taught, reports, odd)
+    doubted = pupils if len(pupils) > 1 or confirmed else []
+    clashes = find_clashes(
+        taught, reports, (p for pupil in doubted for p in pupil.doubtful_pages())
+    )
     for clash in clashes:
         if not confirmed and is_stray(clash, model, taught):
             taught = _withhold(taught, clash, reports[clash.sender])
