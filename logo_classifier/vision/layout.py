@@ -49,7 +49,7 @@ def most_promising(regions: Regions, darkness: np.ndarray, per_mm: float) -> Reg
     promise += 0.5 * np.log2(np.clip(regions.mass, 1, 40))
     regions = regions[np.argsort(-promise, kind="stable")[:_MOST_REGIONS]]
     # Closely set lines run together into one tall blot, which must not pass for a logo.
-    lines = _line_counts(regions.boxes, darkness)
+    lines = line_counts(regions.boxes, darkness)
     pitch = regions.heights / per_mm / np.maximum(lines, 1)
     is_text = (lines >= 6) & (pitch > 1.4) & (pitch < 4.4)
     return replace(
@@ -75,7 +75,7 @@ def is_blank(regions: Regions, shape: tuple[int, ...], per_mm: float) -> bool:
 
 
 @njit(nogil=True, cache=True)
-def _line_counts(boxes: np.ndarray, darkness: np.ndarray) -> np.ndarray:
+def line_counts(boxes: np.ndarray, darkness: np.ndarray) -> np.ndarray:
     """For each box, how often its ink swells and fades again from the top down."""
     counts = np.empty(len(boxes), np.int64)
     for k in range(len(boxes)):

@@ -1,0 +1,93 @@
+"""Which regions of an example are worth trying as its sender's mark."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from logo_classifier.model.standing import could_be_logos, is_typeset
+from logo_classifier.vision import layout, light, poses
+from logo_classifier.vision.align import view
+from logo_classifier.vision.survey import Survey
+
+_PIECE = 2.0  # what a region loses by being the smallest piece of something
+_LARGEST_LOGO = 1300  # square mm
+_LEAST_STANDING = -1.0
+# Type further down may be the recipient's address, which recurs for every sender.
+_LEAST_TYPESET = -0.3
+_OUTRANKED = 1.5
+
+
+class Region(NamedTuple):
+    box: np.ndarray
+    standing: float
+    typeset: bool
+
+
+def candidates(page: Survey, standings: np.ndarray) -> Iterator[Region]:
+    """Distinct regions, from the highest standing down."""
+    boxes = page.regions.boxes
+    rank = standings - _PIECE * _left_out(page)
+    logos = np.flatnonzero(could_be_logos(page) & (rank > _LEAST_STANDING))
+    for region in logos[page.regions.widths[logos] > 25 * page.per_mm]:
+        if np.isfinite(rank[region]) and _is_barcode(page, boxes[region]):
+            rank[poses.shared_areas(boxes, boxes[region]) > 0] = -np.inf
+    tried = np.empty((0, 4))
+    for region in np.argsort(-rank, kind="stable").tolist():
+        if rank[region] < _LEAST_STANDING:
+            return
+        box = boxes[region]
+        # A stamp may recur where a logo, which stands much higher, happens not to.
+        apart = poses.shared_areas(boxes[logos], box) == 0
+        outranked = (apart & (rank[logos] > rank[region] + _OUTRANKED)).any()
+        if outranked or (poses.overlaps(tried, box) > 0.85).any():
+            continue
+        tried = np.vstack([tried, box])
+        typeset = is_typeset(page, region)
+        if (not typeset or standings[region] > _LEAST_TYPESET) and not _is_barcode(page, box):
+            yield Region(box, float(rank[region]), typeset)
+
+
+def emblem_within(page: Survey, box: np.ndarray) -> np.ndarray | None:
+    """The box of a mark's emblem, if the rest of the mark is lines of type such as an address."""
+    regions = page.regions
+    areas = poses.areas(regions.boxes)
+    inside = poses.shared_areas(regions.boxes, box) > 0.9 * areas
+    whole = regions.glyph > np.maximum(9, 0.7 * regions.heights / page.per_mm)
+    whole &= regions.core > 0.5
+    sized = (areas > 0.15 * poses.areas(box)) & (areas < 0.7 * poses.areas(box))
+    if not len(found := np.flatnonzero(inside & whole & sized)):
+        return None
+    emblem = regions.boxes[found[regions.mass[found].argmax()]]
+    rest = ~light.tone_of(page.colors)
+    rest[emblem[1] : emblem[3], emblem[0] : emblem[2]] = 0
+    return emblem if layout.line_counts(box[np.newaxis], rest)[0] >= 3 else None
+
+
+def _left_out(page: Survey) -> np.ndarray:
+    """For each region, the share that it lacks of the line or the logo that it is a piece of.
+
+    One word of a name, or one petal of a flower, proves little.
+    """
+    regions = page.regions
+    boxes, heights = regions.boxes[:, np.newaxis], regions.heights[:, np.newaxis]
+    gaps = (boxes - regions.boxes) * (1, 1, -1, -1)  # to the sides of every other region
+    within = (gaps >= -1).all(axis=2)
+    same_line = (gaps[..., 1::2].max(axis=2) <= 0.2 * heights + 1) & (regions.core > 0.5)
+    compact = poses.areas(regions.boxes) < _LARGEST_LOGO * page.per_mm**2
+    logo = compact & (regions.core > 0.85) & (regions.glyph > 5.5)
+    whole = np.where(within & (same_line | logo), regions.mass, 0).max(axis=1)
+    return 1 - regions.mass / np.maximum(whole, regions.mass + 1e-6)
+
+
+def _is_barcode(page: Survey, box: np.ndarray) -> bool:
+    """Whether much of a region is upright stripes, which look alike whoever printed them."""
+    pose = page.to_gray @ poses.of_box(box)
+    width, height = np.maximum(poses.size(pose), 2).astype(int)
+    seen = view(page.pyramid, pose, (height, width))
+    dark = seen < (seen.min() + seen.max()) / 2
+    step = max(height // 8, 1)
+    upper, lower = dark[:-step], dark[step:]
+    striped = np.count_nonzero(np.diff(upper), axis=1) >= 44
+    repeated = (upper & lower).sum(axis=1) > 0.7 * (upper | lower).sum(axis=1)
+    return bool(np.mean(striped & repeated) > 0.15 and width < 10 * height)
