@@ -1,13 +1,15 @@
 """Rows on standard output; progress and messages on standard error."""
 
+import io
 import json
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from enum import StrEnum
 from typing import Any
 
+from logo_classifier.errors import LogoClassifierError
 from logo_classifier.progress import Progress, unwatched
 from logo_classifier.spreadsheet import write_csv
 
@@ -25,6 +27,23 @@ class Format(StrEnum):
     JSONL = "jsonl"
 
 
+class _StandardOutput(io.StringIO):
+    """Sends on what it holds when it is flushed, and explains a failure such as a full disk."""
+
+    def flush(self) -> None:
+        text = self.getvalue()
+        self.truncate(self.seek(0))
+        try:
+            print(text, end="", flush=True)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            # Python would otherwise try again as it exits, and complain.
+            with suppress(OSError):
+                sys.stdout.close()
+            raise LogoClassifierError(f"Cannot write the rows: {error.strerror}.") from error
+
+
 def say(message: str) -> None:
     print(_plain(message), file=sys.stderr)
 
@@ -37,16 +56,17 @@ def write_rows(
     rows: Iterable[Mapping[str, Any]], style: Format, columns: Columns = RESULT_COLUMNS
 ) -> None:
     """Write each row as it comes. A table ends a row that has a `reason` with its `message`."""
+    output = _StandardOutput()
     if style is Format.CSV:
-        write_csv(rows, sys.stdout)
+        write_csv(rows, output)
         return
     for number, row in enumerate(rows):
         if style is Format.JSONL:
-            print(json.dumps(row, ensure_ascii=False), flush=True)
+            print(json.dumps(row, ensure_ascii=False), file=output, flush=True)
             continue
         if number == 0:
-            print(_table_line({name: name.upper() for name, _ in columns}, columns))
-        print(_table_line(row, columns), flush=True)
+            print(_table_line({name: name.upper() for name, _ in columns}, columns), file=output)
+        print(_table_line(row, columns), file=output, flush=True)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
@@ -53,6 +54,16 @@ def test_a_run_that_is_cut_short_ends_quietly(tmp_path, sample_model, ending):
         # This returns only once the workers, which share the stream, have ended too.
         assert program.stderr.read().replace(first_run.NOTICE, "").strip() == ""
     assert program.returncode == (1 if ending == "closed pipe" else 130)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_rows_that_cannot_be_written_are_explained():
+    with (
+        Path("/dev/full").open("w") as full,
+        start("senders", "list", "--model", locations.SAMPLE_MODEL, stdout=full) as program,
+    ):
+        assert program.stderr.read() == "Error: Cannot write the rows: No space left on device.\n"
+    assert program.returncode == 2
 
 
 @posix

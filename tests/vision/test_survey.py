@@ -49,7 +49,9 @@ def test_a_skewed_logo_is_proposed_level_and_located(page, logo, specimens, degr
     assert abs(np.degrees(np.arctan2(true[1, 0], true[0, 0]))) < 1
     overlaps = poses.overlaps(surveyed.regions.boxes, poses.bounds(true))
     assert overlaps.max() > 0.8
-    found = specimens.template().locate(surveyed, poses.of_box(poses.bounds(true) + (2, 1, 3, 2)))
+    found = specimens.template().locate(
+        surveyed, poses.of_box(np.add(poses.bounds(true), (2, 1, 3, 2)))
+    )
     assert poses.corners(found) == pytest.approx(poses.corners(true), abs=0.6)
 
 
