@@ -1,7 +1,7 @@
 """Where the window reports on work in progress and on trouble."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QSizePolicy, QWidget
 
 from logo_classifier.gui.controls import button, label, row
 from logo_classifier.gui.tasks import Task
@@ -19,6 +19,7 @@ class TaskProgress(QWidget):
         self._bar.setFixedWidth(140)
         self.cancel = button("Cancel", task.cancel, "quiet")
         self.setLayout(row(label(task.title[:_TITLE_LENGTH]), self._bar, self.cancel))
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.hide()
         QTimer.singleShot(_QUICK_MS, self, self.show)
         task.progressed.connect(self._advance)

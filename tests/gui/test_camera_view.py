@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QApplication, QLabel
 from logo_classifier import locations
 from logo_classifier.gui import preferences
 from logo_classifier.gui.teaching.dialog import TeachingDialog
+from logo_classifier.networks.decision import Thresholds
+from logo_classifier.results import Result, Status
 from logo_classifier.sources import camera as cameras
 from logo_classifier.sources.documents import read_pages
 from tests.gui import using
@@ -147,6 +149,18 @@ def test_the_app_recovers_from_a_cut_stream_and_keeps_its_password(
     assert [document.result.sender for document in camera.captures.documents] == [FIRST, SECOND]
     stored = [*tmp_path.glob("captures/.captures/*.json"), locations.data_folder() / "app.ini"]
     assert "hunter2" not in "".join(shown + [path.read_text() for path in stored])
+
+
+@pytest.mark.parametrize(
+    "name", ["Acme", "Beteiligungsgesellschaft", "Lüdenscheidt & Partner " * 4]
+)
+def test_a_long_name_shows_whole(workbench, open_window, name):
+    panel = open_window(workbench).show_view("Camera").answer
+    panel.show_answer(Result(status=Status.ACCEPTED, sender=name), Thresholds(), None)
+    room, metrics = panel.headline.parentWidget().size(), panel.headline.fontMetrics()
+    assert panel.headline.heightForWidth(room.width()) <= room.height()
+    assert max(map(metrics.horizontalAdvance, name.split())) <= room.width()
+    assert (panel.headline.property("role") == "answer") == (name == "Acme")
 
 
 def test_a_remembered_camera_is_waited_for(until, workbench, open_window):

@@ -1,7 +1,7 @@
 """Who the sheet in view is from, how sure that is, and what the network saw."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QFrame, QSizePolicy, QWidget
 
@@ -18,7 +18,7 @@ _HEADLINES: dict[str | None, str] = {
     Reason.WEAK: "Not sure",
     Reason.AMBIGUOUS: "Several senders",
 }
-_LONG_NAME = 36
+_WORDS_HEIGHT = 92
 
 
 def headline(result: Result) -> str:
@@ -35,7 +35,7 @@ class AnswerPanel(QFrame):
         self.scores, self.inputs = ScoreBars(), InputsPicture()
         # Fixed sizes keep the rest of the window still when the answer changes.
         words = card(column(self.headline, self.message, None, spacing=2), "")
-        words.setFixedHeight(92)
+        words.setFixedHeight(_WORDS_HEIGHT)
         words.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         caption = label("The 384 inputs: 4 windows, 32 cells, 3 colors", "muted")
         self._details = card(column(self.inputs, caption, spacing=4), "")
@@ -57,13 +57,22 @@ class AnswerPanel(QFrame):
             state, role, title, message = "? For review", "doubt", headline(answer), answer.message
         self.state.setText(state)
         set_role(self.state, role)
-        self.headline.setText(title)
-        large = "title" if len(title) > _LONG_NAME else "answer"
-        set_role(self.headline, large if answer else "waiting")
+        if title != self.headline.text():
+            self._set_headline(title, ("answer", "title", "heading") if answer else ("waiting",))
         self.message.setText(message)
         self.message.setVisible(bool(message))
         self.scores.show_scores(answer.candidates if answer else (), thresholds)
         self.inputs.show_inputs(inputs if answer else None)
+
+    def _set_headline(self, text: str, roles: tuple[str, ...]) -> None:
+        """In the first and largest of these types in which all of it shows."""
+        self.headline.setText(text)
+        room = QRect(0, 0, self.contentsRect().width(), _WORDS_HEIGHT)
+        for role in roles:
+            set_role(self.headline, role)
+            needed = self.headline.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, text)
+            if room.contains(needed):
+                break
 
     def _switch_details(self) -> None:
         preferences.remember("camera/details", "" if self._details.isVisible() else "shown")

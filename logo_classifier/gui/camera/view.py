@@ -26,7 +26,6 @@ _TITLES = {
     FeedState.UNAVAILABLE: "No picture",
     FeedState.ENDED: "Stopped",
 }
-_SIDE_WIDTH = 360
 
 
 class CameraView(QWidget):
@@ -91,9 +90,13 @@ class CameraView(QWidget):
         top.setStretch(1, 1)
         keys = row(self._capture, self._retake, self._append, self._discard, None, self._teach)
         side = card(column(self.answer, self.captures, spacing=12), "")
-        side.setFixedWidth(_SIDE_WIDTH)
+        side.setMinimumWidth(310)
+        side.setMaximumWidth(440)
         main = column(top, self.canvas, keys, spacing=12)
-        self.setLayout(row(main, side, spacing=MARGIN, margin=MARGIN))
+        both = row(main, side, spacing=MARGIN, margin=MARGIN)
+        both.setStretch(0, 7)
+        both.setStretch(1, 3)
+        self.setLayout(both)
 
     def _key(self, text: str, key: str, pressed: Callable[[], object], tip: str) -> QPushButton:
         made = button(f"{text} ({key})", pressed)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidgetItem
 from logo_classifier.gui.tiles import Tiles, mark_tile
 from logo_classifier.model.marks import Model
 
-_SIZE = QSize(140, 70)
+_SIZE = QSize(132, 66)
 _AT_ONCE = 40
 
 
