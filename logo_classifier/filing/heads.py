@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logo_classifier.filing.reading import standings_of_print
 from logo_classifier.model.discovery import Sighting
 from logo_classifier.model.marks import Mark, Model, Sender, Settings
 from logo_classifier.model.neurons import train_mark
-from logo_classifier.model.standing import is_typeset, standings
+from logo_classifier.model.standing import is_typeset
 from logo_classifier.model.verdict import Judge
 from logo_classifier.sources.page import Page
 from logo_classifier.vision import poses
@@ -47,12 +48,12 @@ def head_of(ignored: Judge, page: Page) -> Head | None:
     """None for a blank page."""
     if (view := survey(page.pixels)).blank:
         return None
-    standing = standings(view, explained=ignored.verdict(view).explained)
+    standing = standings_of_print(view, explained=ignored.verdict(view).explained)
     boxes, left, chosen = view.regions.boxes, standing.copy(), list[int]()
     while len(chosen) < _MOST_CANDIDATES and left.max(initial=0) > _LEAST_STANDING:
         chosen.append(int(left.argmax()))
         left[poses.overlaps(boxes, boxes[chosen[-1]]) > 0.6] = -np.inf
-    patterns = view.patterns[:: len(view.possible_turns)][chosen] * _PATTERN_STEPS
+    patterns = view.patterns_of(boxes[chosen])[:: len(view.possible_turns)] * _PATTERN_STEPS
     return Head(
         page.number,
         (page.width, page.height),
@@ -90,7 +91,7 @@ class Finder:
         if (page.file, page.number) not in self._wanted:
             return []
         view, seen = survey(page.pixels), {}
-        standing = standings(view)
+        standing = standings_of_print(view)
         for match in reversed(self._judge.matches(view)[0]):
             specimens = self._judge.marks[match.mark].specimens
             # A gray mark would join senders that differ only in color.
