@@ -16,7 +16,7 @@ from logo_classifier.vision.survey import Survey
 _ASKED = 200  # pairs of a pattern and a neuron that are scored in full
 _SHAPE_TOLERANCE = 0.3  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
-_MOST_GUESSES = 80
+_MOST_GUESSES = 60
 _MOST_SLID = 16
 _LEAST_SLID = 0.5
 _LEAST_INK = 9  # the mean darkness of a place that may hold a logo
@@ -69,31 +69,37 @@ class Index:
         self._by_shape = np.argsort(shapes[:, 0] - shapes[:, 1], kind="stable")
         self._shapes = (shapes[:, 0] - shapes[:, 1])[self._by_shape]
         self._sizes = sizes.mean(axis=1)[self._by_shape]
+        self._least_size = np.nan_to_num(self._sizes).min()
+        self._never = np.zeros(len(self._sizes), bool)
         self._sketches = sketches[self._by_shape]
         self._bilevel = (self._levels != AS_PRINTED)[self._by_shape]
 
     def guesses(self, page: Survey) -> list[Guess]:
         """Which regions the network takes for marks, the likeliest first."""
         boxes = page.regions.boxes
-        sides = np.log((boxes[:, 2:] - boxes[:, :2]) / page.per_mm)
-        turns = np.array(page.possible_turns)
-        shapes = np.outer(sides[:, 0] - sides[:, 1], (-1.0) ** turns).ravel()
-        # A sheet that curls away from a camera is foreshortened.
-        tolerance = _SHAPE_TOLERANCE * (1.7 if page.photographed else 1)
-        # The height of a line of type is known only to a cell or two.
-        tolerance += np.repeat(2 / (boxes[:, 2:] - boxes[:, :2]).min(axis=1), len(turns))
+        cells, turns = boxes[:, 2:] - boxes[:, :2], np.array(page.possible_turns)
+        sides = np.log(cells / page.per_mm)
+        shapes = np.outer(sides[:, 0] - sides[:, 1], (-1.0) ** turns)
+        # A sheet that curls away is foreshortened, and a line's height is known only roughly.
+        slack = _SHAPE_TOLERANCE * (1.7 if page.photographed else 1)
+        slack = slack + 2 / cells.min(axis=1, keepdims=True)
+        firsts, lasts = np.searchsorted(self._shapes, (shapes - slack, shapes + slack))
+        sizes = (sides[:, 0] + sides[:, 1]) / 2
+        asked = (lasts > firsts).any(axis=1) & (sizes > self._least_size - _SIZE_TOLERANCE)
+        boxes = boxes[asked]
+        patterns = page.patterns_of(boxes)
         rows, ranks = _shortlist(
-            windows.sketch(page.patterns),
-            np.searchsorted(self._shapes, shapes - tolerance),
-            np.searchsorted(self._shapes, shapes + tolerance),
-            np.repeat(sides.mean(axis=1), len(turns)),
+            windows.sketch(patterns),
+            firsts[asked].ravel(),
+            lasts[asked].ravel(),
+            np.repeat(sizes[asked], len(turns)),
             self._sketches,
             self._sizes,
-            self._bilevel & (not (page.bilevel or page.bands)),
+            self._never if page.bilevel or page.bands else self._bilevel,
         )
         regions, turned = np.divmod(rows, len(turns))
         neurons = self._by_shape[ranks]
-        return self._ranked(page, page.patterns, rows, neurons, boxes[regions], turns[turned])
+        return self._ranked(page, patterns, rows, neurons, boxes[regions], turns[turned])
 
     def guesses_at_home(self, page: Survey, suspects: Sequence[int]) -> list[Guess]:
         """Guesses near where marks were taught, for one that is joined to other ink.
@@ -101,9 +107,9 @@ class Index:
         Where more marks have ink at their place than can be tried, the `suspects` go first.
         """
         size = np.maximum(page.size_mm.round().astype(int), 1)
-        ink = 255 - cv2.resize(
-            light.gray_of(page.colors), size.tolist(), interpolation=cv2.INTER_LINEAR
-        )
+        size[1] = min(size[1], self._homes[:, 3].max(initial=0) + _DRIFT_MM + 1)
+        head = page.colors[: max(1, round(size[1] * page.per_mm))]
+        ink = cv2.bitwise_not(cv2.resize(light.gray_of(head), size.tolist()))
         left, top, right, bottom = np.clip(self._homes, 0, np.tile(size, 2)).T
         sums = cv2.integral(ink)
         total = sums[bottom, right] - sums[bottom, left] - sums[top, right] + sums[top, left]
@@ -137,7 +143,7 @@ class Index:
             across, down = across * scale * width / seen[0], down * scale * height / seen[1]
         x, y = 0.5 - across * (left + right) / 2, 0.5 - down * (top + bottom) / 2
         within = poses.of_box((x, y, x + across, y + down))
-        return poses.of_box(box) @ poses.TURNS[guess.turns] @ within
+        return poses.of_box(box) @ (poses.TURNS[guess.turns] @ within if guess.turns else within)
 
     def _ranked(
         self,
@@ -155,14 +161,14 @@ class Index:
             sums = layer.pair_sums(patterns, rows[own], self._slot[neurons[own]])
             outputs[own] = layer.activate(sums)
         marks = self._mark_of[neurons]
-        for number in np.unique(marks[self._evolved[marks]]):
+        for number in set(marks[self._evolved[marks]].tolist()):
             own = marks == number
             # The neurons of such a mark only break ties between its views.
             outputs[own] *= 0.01
             outputs[own] += 0.99 * self.marks[number].outputs(patterns[rows[own]])
         distance = np.abs(boxes / page.per_mm - self._view_places[neurons]).max(axis=1)
         promise = outputs + (turns == 0) * (0.08 + 0.2 * np.exp(-np.fmin(distance, 60) / 20))
-        best = np.argsort(-promise, kind="stable")[:_MOST_GUESSES]
+        best = np.argsort(-promise)[:_MOST_GUESSES]
         columns = marks, self._levels[neurons], outputs, neurons, boxes, turns
         return list(map(Guess, *(column[best].tolist() for column in columns)))
 

@@ -79,7 +79,7 @@ class Specimens:
 
     @cached_property
     def miniature(self) -> tuple[list[int], np.ndarray]:
-        """Its usual top left corner in mm, and its ink at a pixel to the mm, as `slide` takes it."""
+        """Its usual top left corner in mm, and its ink at a pixel to the mm, for `slide`."""
         left, top, right, bottom = self.box.round().astype(int)
         size = np.maximum(self.home[2:] - self.home[:2], 2).round().astype(int).tolist()
         gray = light.gray_of(self.crops[0])[top:bottom, left:right]

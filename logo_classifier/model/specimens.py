@@ -66,7 +66,7 @@ def _parts(known: np.ndarray, shown: Shown) -> np.ndarray:
         seen.append(boxes[(inside > 0.1) & (inside > 0.75 * poses.areas(boxes))])
     boxes = np.concatenate(seen)
     boxes = boxes[poses.overlaps(boxes, whole) < 0.8]
-    parts = []
+    parts: list[np.ndarray] = []
     while len(boxes) and len(parts) < _MOST_PARTS:
         same = np.array([poses.overlaps(boxes, box) > 0.75 for box in boxes])
         group = same[np.argmax(same.sum(axis=1) * np.sqrt(poses.areas(boxes)))]

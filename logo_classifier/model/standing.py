@@ -55,7 +55,7 @@ def has_heading(page: Survey, standing: np.ndarray, turns: int) -> bool:
     solid = (np.minimum(width, height) > 8) & (regions.mass > 0.2 * width * height)
     if (heading & (solid | (regions.glyph > 4.3) | (standing > 1.3))).any():
         return True
-    return any(_is_vivid(page, region) for region in np.flatnonzero(heading))
+    return any(_is_vivid(page, region) for region in np.flatnonzero(heading).tolist())
 
 
 def standings(page: Survey, turns: int = 0, explained: Iterable[np.ndarray] = ()) -> np.ndarray:

@@ -1,11 +1,13 @@
 """From a picture in any of Pillow's modes to a reduced 8-bit array."""
 
+import contextlib
 import math
 
 import cv2
 import numpy as np
+import simplejpeg
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, TiffImagePlugin
+from PIL import ExifTags, Image, JpegImagePlugin, TiffImagePlugin
 
 Size = tuple[int, int]
 """Width and height."""
@@ -28,6 +30,8 @@ def decode(image: Image.Image, size: Size, pixels: int) -> NDArray[np.uint8]:
     width, height = (math.ceil(side / factor) for side in size)
     # JPEG decodes straight to a half, a quarter or an eighth. Other formats ignore this.
     image.draft(None, (size[0] // factor, size[1] // factor))
+    if image.size == (width, height) and (decoded := _decode_jpeg(image)) is not None:
+        return decoded
     image.load()
     image = _gray_or_rgb(image)
     # Sizes were rounded up on the way, so a ratio of 1.999 is a factor of 2.
@@ -39,6 +43,23 @@ def decode(image: Image.Image, size: Size, pixels: int) -> NDArray[np.uint8]:
         return np.array(image)
     # What remains is under a factor of two, where interpolation skips no pixel.
     return np.asarray(cv2.resize(np.asarray(image), (width, height)), np.uint8)
+
+
+def _decode_jpeg(image: Image.Image) -> NDArray[np.uint8] | None:
+    """A sound RGB JPEG straight into an array, which saves Pillow's two copies.
+
+    None for anything else. Pillow forgives what viewers forgive, and names the other faults.
+    """
+    if not isinstance(image, JpegImagePlugin.JpegImageFile) or image.mode != "RGB" or not image.fp:
+        return None
+    image.fp.seek(0)
+    with contextlib.suppress(ValueError):
+        decoded = simplejpeg.decode_jpeg(
+            image.fp.read(), min_width=image.width, min_height=image.height
+        )
+        if decoded.shape[1::-1] == image.size:
+            return decoded
+    return None
 
 
 def _gray_or_rgb(image: Image.Image) -> Image.Image:

@@ -10,7 +10,7 @@ _LEVELS = 5
 
 
 def pyramid_of(gray: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The picture and its repeated halves. Pixel i of a level is centered on 2i of the one before."""
+    """The picture and its repeated halves. Pixel i of each is centered on 2i of the one before."""
     levels = [gray]
     for _ in range(_LEVELS - 1):
         levels.append(cv2.pyrDown(levels[-1]))
@@ -67,7 +67,7 @@ def _dot(first: np.ndarray, second: np.ndarray) -> float:
     total = np.float32(0)
     for i in range(len(first)):
         total += first[i] * second[i]
-    return total
+    return float(total)
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})

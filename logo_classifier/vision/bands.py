@@ -1,4 +1,4 @@
-"""White print on a colored band, turned into colored print on white so that it reads as any other."""
+"""White print on a colored band, turned into colored print on white to read as any other."""
 
 import cv2
 import numpy as np
@@ -28,7 +28,7 @@ def find_bands(tone: np.ndarray, per_mm: float, *, even: bool) -> list[np.ndarra
             continue
         # The grid tells the strip's edges only to a step, so they are found again in the cells.
         around = np.zeros_like(tone)
-        wide = np.add(center, 0.5) * step, np.add(sides, 3) * step, angle
+        wide = [(at + 0.5) * step for at in center], [(side + 3) * step for side in sides], angle
         cv2.fillConvexPoly(around, cv2.boxPoints(wide).round().astype(np.int32), 1)
         inked = cv2.morphologyEx(around * (tone < lightest), cv2.MORPH_OPEN, np.ones((3, 3)))
         hull = cv2.convexHull(cv2.findNonZero(inked))
@@ -48,7 +48,7 @@ def _bears_dark_print(tone: np.ndarray, hull: np.ndarray) -> bool:
     cv2.polylines(inside, [hull], True, 0, 8)
     levels = tone[inside > 0].astype(np.int16)
     levels = levels - levels.mean() if len(levels) else levels
-    return np.count_nonzero(levels < -50) > np.count_nonzero(levels > 50)
+    return bool(np.count_nonzero(levels < -50) > np.count_nonzero(levels > 50))
 
 
 def reverse(picture: np.ndarray, band: np.ndarray, cell: int) -> np.ndarray:

@@ -1,5 +1,6 @@
 """A flat page in even light, on a grid of cells about half a millimeter wide."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import cv2
@@ -45,7 +46,9 @@ def cells_of(page: np.ndarray, *, normalize: bool = True) -> Cells:
     for band in found:
         colors, gray = bands.reverse(colors, band, 1), bands.reverse(gray, band, size)
         tone, chroma = (colors, None) if chroma is None else light.tone_and_chroma(colors)
-    darkest = cv2.erode(gray, np.ones((size, size), np.uint8), anchor=(0, 0))[::size, ::size]
+    rows = reduce(np.minimum, (gray[k::size] for k in range(size)))
+    darkest = cv2.erode(rows, np.ones((1, size), np.uint8), anchor=(0, 0))[:, ::size]
+    darkest = np.ascontiguousarray(darkest)
     edges = cv2.subtract(cv2.dilate(tone, np.ones((3, 3), np.uint8)), cv2.min(darkest, tone))
     return Cells(
         gray, colors, tone, chroma, edges, size, per_mm, paper, tuple(b * size for b in found)

@@ -15,7 +15,7 @@ def kinds(
     edges: np.ndarray, chroma: np.ndarray | None, faintest: float, vivid: float
 ) -> np.ndarray:
     """The flags `PRINT` and `VIVID` for each cell, in one picture so that they turn as one."""
-    found = cv2.threshold(edges, faintest, PRINT, cv2.THRESH_BINARY)[1]
+    found: np.ndarray = cv2.threshold(edges, faintest, PRINT, cv2.THRESH_BINARY)[1]
     if chroma is not None:
         found |= cv2.threshold(chroma, vivid, VIVID, cv2.THRESH_BINARY)[1]
     return found
@@ -23,15 +23,16 @@ def kinds(
 
 def blots(mask: np.ndarray, darkness: np.ndarray) -> np.ndarray:
     """One row for each connected piece of `mask`, from the top down: box, cells, darkness sum."""
-    return _measure(_runs_of(mask, 1), darkness)
+    return _measure(_runs_of(mask), darkness)
 
 
 def without_rules(mask: np.ndarray, per_mm: float) -> np.ndarray:
     """The mask less its long thin lines: rules, frames, edges of bands and of the scanner's lid."""
-    piece = 2 * round(_RULE_PIECE_MM * per_mm / 2) + 1
+    trim = round(_RULE_PIECE_MM * per_mm / 2)
     for _ in range(2):
         mask = cv2.transpose(mask)
-        runs = _runs_of(mask, piece)
+        long = cv2.erode(mask, np.ones((1, 2 * trim + 1), np.uint8), borderValue=(0,))
+        runs = _runs_of(long, trim)
         pieces = _measure(runs, mask)
         length = pieces[:, 2] - pieces[:, 0]
         ruled = (length > _RULE_MM * per_mm) & (pieces[:, 4] < _RULE_CELLS * length)
@@ -40,11 +41,22 @@ def without_rules(mask: np.ndarray, per_mm: float) -> np.ndarray:
     return mask
 
 
-def _runs_of(mask: np.ndarray, shortest: int) -> np.ndarray:
-    if shortest > 1:
-        mask = cv2.morphologyEx(mask, cv2.MORPH_OPEN, np.ones((1, shortest), np.uint8))
-    padded = cv2.copyMakeBorder(mask, 0, 0, 1, 1, cv2.BORDER_CONSTANT, value=0).ravel()
-    return _runs(np.flatnonzero(padded[1:] != padded[:-1]), mask.shape[1] + 2)
+def _runs_of(mask: np.ndarray, grow: int = 0) -> np.ndarray:
+    """The mask's runs, each longer by `grow` at both ends."""
+    x, y, width, height = cv2.boundingRect(mask)
+    if not width:
+        return np.empty((0, 4), np.int32)
+    rim = grow + 1
+    inked = mask[y : y + height, x : x + width]
+    padded = cv2.copyMakeBorder(inked, 0, 0, rim, rim, cv2.BORDER_CONSTANT, value=0).ravel()
+    changes = (padded[1:] != padded[:-1]).nonzero()[0]
+    if grow:
+        changes[::2] -= grow
+        changes[1::2] += grow
+    runs = _runs(changes, width + 2 * rim)
+    runs[:, 0] += y
+    runs[:, 1:3] += x - grow
+    return runs
 
 
 @njit(nogil=True, cache=True)

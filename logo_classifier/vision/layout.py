@@ -16,7 +16,7 @@ _TYPE_MM = 3.6
 
 
 def true_scale(blots: np.ndarray, shape: tuple[int, ...], per_mm: float) -> float:
-    """The cells to the millimeter, corrected where large type shows that the page is a till slip."""
+    """The cells to the millimeter, corrected where large type shows a till slip."""
     heights = np.sort(blots[:, 3] - blots[:, 1]) / per_mm
     heights = heights[heights > 1.6]
     if len(heights) < 30:

@@ -32,7 +32,7 @@ def paper_of(picture: np.ndarray, per_mm: float) -> Paper:
     reach = round(_BRIDGE_MM * per_mm / step / 4)
     # Bright paper is imagined all around, so that a band along the edge is bridged too.
     bright = _ranked(coarse, 0.75).tolist()
-    wide = cv2.copyMakeBorder(coarse, *[reach] * 4, cv2.BORDER_CONSTANT, value=bright)
+    wide = cv2.copyMakeBorder(coarse, reach, reach, reach, reach, cv2.BORDER_CONSTANT, value=bright)
     closed = cv2.morphologyEx(wide, cv2.MORPH_CLOSE, np.ones((2 * reach + 1,) * 2, np.uint8))
     colors = np.maximum(closed[reach : -reach or None, reach : -reach or None], _DARKEST_PAPER)
     if min(bright) > _DARKEST_PAPER and colors.min() > _EVEN * max(bright) - 1:
@@ -53,7 +53,7 @@ def normalize(picture: np.ndarray, paper: Paper) -> np.ndarray:
 
 def shows_color(chroma: np.ndarray, paper: Paper, per_mm: float) -> bool:
     """Whether a normalized picture has colors worth comparing: some 4 square mm of them."""
-    return paper.cast < _STARVING_CAST and np.count_nonzero(chroma > _TINTED) > 4 * per_mm**2
+    return paper.cast < _STARVING_CAST and int(np.count_nonzero(chroma > _TINTED)) > 4 * per_mm**2
 
 
 def is_vivid(picture: np.ndarray) -> bool:
@@ -80,7 +80,7 @@ def chroma_of(picture: np.ndarray) -> np.ndarray:
 def tone_and_chroma(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     red, green, blue = cv2.split(picture)
     least, most = cv2.min(cv2.min(red, green), blue), cv2.max(cv2.max(red, green), blue)
-    return (gray_of(picture) >> 1) + (least >> 1) + np.uint8(1), most - least
+    return cv2.addWeighted(gray_of(picture), 0.5, least, 0.5, 0), most - least
 
 
 def _ranked(picture: np.ndarray, share: float) -> np.ndarray:

@@ -106,7 +106,7 @@ class SecondLook:
         foreign = (seen < 0.86 * darkest - 6).astype(np.uint8)
         # A stroke cannot be seen where the mark is as dark as it is.
         hidden = (darkest < max(110, seen[rim].min() + 60)).astype(np.uint8)
-        bridged = cv2.dilate(foreign, np.ones((7, 7), np.uint8)) | hidden
+        bridged = cv2.bitwise_or(cv2.dilate(foreign, np.ones((7, 7), np.uint8)), hidden)
         count, labels = cv2.connectedComponents(bridged)
         reaches_in = np.bincount(labels[rim][foreign[rim] > 0], minlength=count) > 0
         foreign &= reaches_in[labels]
@@ -156,14 +156,14 @@ class SecondLook:
 
 def _intricacy(picture: np.ndarray) -> float:
     """About how many corners and stroke ends a mark has: none for a disk, dozens for a word."""
-    smooth = cv2.GaussianBlur(picture, (3, 3), 0.6)
+    smooth: np.ndarray = cv2.GaussianBlur(picture, (3, 3), 0.6)
     bends = cv2.cornerMinEigenVal(smooth / max(float(np.ptp(smooth)), 1), 3)
     peaks = bends[bends == cv2.dilate(bends, np.ones((5, 5), np.uint8))]
     return float(np.clip(peaks / _CORNER - 0.5, 0, 1).sum())
 
 
 def _steady_part(details: list[np.ndarray]) -> np.ndarray | None:
-    """Weights that leave out the stretch of a line where examples differ, such as a branch number."""
+    """Weights that leave out the stretch of a line where examples differ, as in a number."""
 
     def along(values: np.ndarray) -> np.ndarray:
         return cv2.blur(values.sum(axis=0, keepdims=True), (min(len(values), 15), 1))

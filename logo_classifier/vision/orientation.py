@@ -58,6 +58,13 @@ def upside_down(lines: np.ndarray, darkness: np.ndarray, per_mm: float) -> float
     return float(lean + min(margins, max(2 * lean, 0)))
 
 
+def doubts(lines: int, upside_down: float, *, photographed: bool) -> tuple[int, ...]:
+    """The quarter turns by which the page may still be off, given that evidence."""
+    if lines < 8:
+        return 1, 2, 3
+    return (2,) if abs(upside_down) < (5 if photographed else 3.5) else ()
+
+
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
 def _sharpness(points: np.ndarray, angles: np.ndarray, span: int, scale: float) -> np.ndarray:
     """For each angle, the summed squared steps in the count of points along its normal."""

@@ -130,8 +130,8 @@ def _with_band(corners: np.ndarray, printed: np.ndarray) -> np.ndarray:
         return corners
     # Only thin strokes count, since a hand beside the page has contrast too.
     gray = _gray(printed)
-    strokes = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, _PRINT)
-    strokes -= cv2.morphologyEx(gray, cv2.MORPH_OPEN, _PRINT)
+    closed = cv2.morphologyEx(gray, cv2.MORPH_CLOSE, _PRINT)
+    strokes = cv2.subtract(closed, cv2.morphologyEx(gray, cv2.MORPH_OPEN, _PRINT))
     for turns in range(4):
         ring = corners[(np.arange(4) + turns) % 4].astype(np.float32)
         view = cv2.getPerspectiveTransform(_SQUARE, ring)
@@ -191,7 +191,7 @@ def _enclose(paper: np.ndarray) -> np.ndarray | None:
     # The two points farthest apart are a diagonal; the other corners lie farthest from it.
     first, third = divmod(int(np.square(hull[:, None] - hull).sum(axis=2).argmax()), len(hull))
     aside = _cross(hull[third] - hull[first], hull - hull[first])
-    corners = hull[[first, aside.argmin(), third, aside.argmax()]]
+    corners: np.ndarray = hull[[first, int(aside.argmin()), third, int(aside.argmax())]]
     if cv2.contourArea(corners) < 0.88 * cv2.contourArea(hull):  # A corner is hidden or bent.
         corners = cv2.approxPolyN(hull, 4).reshape(-1, 2)
     area = cv2.contourArea(corners, oriented=True)

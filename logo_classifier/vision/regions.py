@@ -65,6 +65,8 @@ class Regions:
 
 def propose(blots: np.ndarray, per_mm: float, *, few: bool = False) -> Regions:
     """Every distinct group of `ink.blots` that has the size of a logo or of a line of print."""
+    if not len(blots):
+        return Regions(np.empty((0, 4), np.int32), *np.empty((3, 0)))
     width, height = (blots[:, 2] - blots[:, 0]) / per_mm, (blots[:, 3] - blots[:, 1]) / per_mm
     speck = np.maximum(width, height) < 1.1
     # A frame or a long stroke of a pen would swallow all that lies within its box.

@@ -32,7 +32,9 @@ def _slide(
                     total += level
                     squares += level * level
                     product += level * wanted[row, column]
-            alike = product / np.sqrt(max(squares - total * total / wanted.size, 4.0 * wanted.size))
+            alike = product / np.sqrt(
+                max(float(squares - total * total / wanted.size), 4.0 * wanted.size)
+            )
             if alike > best:
                 best_x, best_y, best = first + k, top, alike
     return best_x, best_y, best

@@ -57,10 +57,9 @@ class Survey:
     def integral(self) -> np.ndarray:
         return windows.integral_of(self.colors)
 
-    @cached_property
-    def patterns(self) -> np.ndarray:
-        """The 384 inputs of each region in each possible turn: (regions * turns, 384)."""
-        levels = windows.sample(self.integral, self.regions.boxes, self.possible_turns)
+    def patterns_of(self, boxes: np.ndarray) -> np.ndarray:
+        """The 384 inputs of each box in each possible turn: (boxes * turns, 384)."""
+        levels = windows.sample(self.integral, boxes, self.possible_turns)
         return windows.standardize(levels.reshape(-1, windows.INPUTS))
 
     def is_on_band(self, pose: np.ndarray) -> bool:
@@ -144,13 +143,7 @@ def survey(
     bold = layout.bold_regions(kinds & ink.VIVID, darkness, per_mm)
     lines = layout.text_lines(printed, per_mm)
     inverted = orientation.upside_down(lines, darkness, per_mm)
-    doubts = (
-        (1, 2, 3)
-        if len(lines) < 8
-        else (2,)
-        if abs(inverted) < (3.5 if outline is None else 5)
-        else ()
-    )
+    doubts = orientation.doubts(len(lines), inverted, photographed=outline is not None)
     blank = layout.is_blank(printed, mask.shape, per_mm)
     height, width = mask.shape
     # A scanner is mostly fed the right way up; a sheet on a desk lies any way.

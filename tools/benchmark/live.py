@@ -20,7 +20,7 @@ from typing import Any
 
 import cv2
 import numpy as np
-import psutil  # type: ignore[import-untyped]
+import psutil
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 

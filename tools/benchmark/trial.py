@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+from threadpoolctl import threadpool_limits
 
 from logo_classifier import Lesson, ModelFile, Recognizer, Result
 from logo_classifier.engines import Engine
