@@ -7,7 +7,7 @@ import sys
 import typer
 
 from logo_classifier.cli import camera, classify, evaluate, filing, options, senders, teach, undo
-from logo_classifier.cli.app import add_to_menu, gui, gui_by_default
+from logo_classifier.cli.desktop import add_to_menu, gui, gui_by_default
 from logo_classifier.cli.output import say
 from logo_classifier.errors import LogoClassifierError
 

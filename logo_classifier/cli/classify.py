@@ -8,8 +8,9 @@ import typer
 
 from logo_classifier import locations
 from logo_classifier.cli import options
-from logo_classifier.cli.output import Format, counted, progress_bar, say, write_rows
+from logo_classifier.cli.output import Format, progress_bar, say, write_rows
 from logo_classifier.errors import UsageError
+from logo_classifier.plurals import counted
 from logo_classifier.results import Result, Status
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from logo_classifier.cli import options
-from logo_classifier.cli.output import Format, counted, progress_bar, say, write_rows
+from logo_classifier.cli.output import Format, progress_bar, say, write_rows
 from logo_classifier.errors import UsageError
+from logo_classifier.plurals import counted
 
 if TYPE_CHECKING:
     from logo_classifier.filing.records import Record, Tally

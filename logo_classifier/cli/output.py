@@ -48,10 +48,6 @@ def say(message: str) -> None:
     print(_plain(message), file=sys.stderr)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def write_rows(
     rows: Iterable[Mapping[str, Any]], style: Format, columns: Columns = RESULT_COLUMNS
 ) -> None:

@@ -19,9 +19,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from logo_classifier import disk, names
+from logo_classifier.disk import Snapshot
 from logo_classifier.errors import UsageError
-from logo_classifier.filing import disk, names
-from logo_classifier.filing.disk import Snapshot
 from logo_classifier.filing.extraction import extract_apart
 from logo_classifier.filing.journal import Copy, Journal, Step
 from logo_classifier.filing.outcomes import Action, Outcome, describe, outcome_of

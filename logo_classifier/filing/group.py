@@ -15,13 +15,13 @@ from typing import TypeVar
 
 import numpy as np
 
+from logo_classifier import names
 from logo_classifier.batch.classify import error_result
 from logo_classifier.batch.parts import Pool
 from logo_classifier.batch.workers import map_pages
+from logo_classifier.disk import Snapshot
 from logo_classifier.errors import UnreadableFileError
-from logo_classifier.filing import names
 from logo_classifier.filing.cabinet import Cabinet, Piece
-from logo_classifier.filing.disk import Snapshot
 from logo_classifier.filing.heads import Finder, Head, Seen, head_of, marks_at
 from logo_classifier.filing.outcomes import Action
 from logo_classifier.filing.records import Record

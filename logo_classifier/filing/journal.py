@@ -15,9 +15,9 @@ from typing import Any
 
 from filelock import FileLock
 
+from logo_classifier import disk
+from logo_classifier.disk import Snapshot
 from logo_classifier.errors import LogoClassifierError
-from logo_classifier.filing import disk
-from logo_classifier.filing.disk import Snapshot
 
 _FORMAT = 1
 

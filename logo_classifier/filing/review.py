@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from logo_classifier import names
 from logo_classifier.batch.parts import Pool
 from logo_classifier.errors import LogoClassifierError, UnreadableFileError
-from logo_classifier.filing import cuts, names
+from logo_classifier.filing import cuts
 from logo_classifier.filing.cabinet import Cabinet, Piece
 from logo_classifier.filing.cuts import Doubt, Letter
 from logo_classifier.filing.journal import Step

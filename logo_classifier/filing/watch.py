@@ -11,9 +11,9 @@ from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from pathlib import Path
 
+from logo_classifier.disk import Snapshot
 from logo_classifier.errors import ModelError, UsageError
 from logo_classifier.filing.cabinet import check_apart
-from logo_classifier.filing.disk import Snapshot
 from logo_classifier.filing.journal import JournalError
 from logo_classifier.filing.outcomes import Action, describe
 from logo_classifier.filing.records import Record

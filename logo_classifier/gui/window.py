@@ -14,9 +14,9 @@ from logo_classifier.gui.status import Notice, TaskProgress
 from logo_classifier.gui.tasks import Task
 from logo_classifier.gui.teaching.dialog import TeachingDialog
 from logo_classifier.gui.views import VIEWS
-from logo_classifier.gui.wording import counted
 from logo_classifier.gui.workbench import Workbench
 from logo_classifier.model.lessons import Lesson
+from logo_classifier.plurals import counted
 
 _MESSAGE_MS = 8000
 

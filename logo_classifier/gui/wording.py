@@ -4,12 +4,9 @@ from collections.abc import Iterable
 
 from logo_classifier.model.marks import Mark
 from logo_classifier.model.teaching import Report
+from logo_classifier.plurals import counted
 
 _MOST_CLASHES = 3
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def shown_on(mark: Mark) -> str:

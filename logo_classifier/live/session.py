@@ -24,9 +24,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from logo_classifier import disk
 from logo_classifier.errors import LogoClassifierError, UsageError
-from logo_classifier.filing import disk
-from logo_classifier.filing.names import REVIEW, alternatives, folded, folder_name
+from logo_classifier.names import REVIEW, alternatives, folded, folder_name
 from logo_classifier.results import Box, Candidate, Result, Status
 
 DISCARDED = "_discarded"

@@ -2,8 +2,8 @@
 
 import os
 
+from logo_classifier.disk import Snapshot
 from logo_classifier.filing.cabinet import Cabinet, Piece
-from logo_classifier.filing.disk import Snapshot
 from tests.sources.encoding import numbered
 
 PIECES = {

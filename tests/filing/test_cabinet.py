@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pathvalidate import is_valid_filename
 
+from logo_classifier import disk, names
+from logo_classifier.disk import Snapshot
 from logo_classifier.errors import UsageError
-from logo_classifier.filing import disk, names
 from logo_classifier.filing.cabinet import Cabinet, Piece, check_apart
-from logo_classifier.filing.disk import Snapshot
 from logo_classifier.filing.journal import JournalError
 from logo_classifier.filing.undo import list_runs, undo
 from logo_classifier.sources.documents import read_pages

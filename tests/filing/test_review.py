@@ -88,7 +88,7 @@ def test_nothing_stays_learned_from_a_correction_that_failed(out, model, monkeyp
     def refuse(*_):
         raise PermissionError(13, "Permission denied")
 
-    monkeypatch.setattr("logo_classifier.filing.disk.copy_synced", refuse)
+    monkeypatch.setattr("logo_classifier.disk.copy_synced", refuse)
     with pytest.raises(LogoClassifierError, match="Permission denied"):
         Desk(out).correct(waiting(out)[0], BANK, model)
     assert BANK not in model.load().senders

@@ -18,10 +18,11 @@ from logo_classifier.gui.controls import button, card, column, label, row
 from logo_classifier.gui.picture_view import PictureView
 from logo_classifier.gui.pictures import to_icon, to_tile
 from logo_classifier.gui.tiles import MARK_SIZE
-from logo_classifier.gui.wording import counted, describe_twins
+from logo_classifier.gui.wording import describe_twins
 from logo_classifier.model import teaching
 from logo_classifier.model.lessons import Lesson
 from logo_classifier.model.marks import Model
+from logo_classifier.plurals import counted
 from logo_classifier.progress import Progress
 from logo_classifier.sources.documents import read_page
 from logo_classifier.sources.folders import find_documents

@@ -15,7 +15,7 @@ from logo_classifier.gui import prompts, theme
 from logo_classifier.gui.batch.office import Office
 from logo_classifier.gui.batch.thumbnails import Index, PageOf, Thumbnails
 from logo_classifier.gui.controls import as_tooltip, button, column, label, row
-from logo_classifier.gui.wording import counted
+from logo_classifier.plurals import counted
 from logo_classifier.progress import Progress
 from logo_classifier.spreadsheet import write_csv
 

@@ -20,7 +20,7 @@ from logo_classifier.gui.batch.places import FolderField
 from logo_classifier.gui.batch.results import Results
 from logo_classifier.gui.controls import button, card, column, label, row
 from logo_classifier.gui.tasks import Task
-from logo_classifier.gui.wording import counted
+from logo_classifier.plurals import counted
 from logo_classifier.progress import Progress
 from logo_classifier.sources.folders import find_documents
 

@@ -13,18 +13,18 @@ from PySide6.QtWidgets import (
 )
 
 from logo_classifier.batch.workers import open_pool
+from logo_classifier.disk import Snapshot
 from logo_classifier.errors import UnreadableFileError
 from logo_classifier.filing import cuts
 from logo_classifier.filing.cabinet import Cabinet
 from logo_classifier.filing.cuts import Doubt, Letter, Reading
-from logo_classifier.filing.disk import Snapshot
 from logo_classifier.filing.records import Record, Tally
 from logo_classifier.filing.sorting import file_letters, propose_cuts, read_files
 from logo_classifier.gui import prompts, theme
 from logo_classifier.gui.batch.office import Office
 from logo_classifier.gui.batch.thumbnails import PAGE_SIZE, Index, PageGrid, PageOf, Thumbnails
 from logo_classifier.gui.controls import button, card, column, label, row
-from logo_classifier.gui.wording import counted
+from logo_classifier.plurals import counted
 from logo_classifier.progress import Progress
 
 _STACKS = "Scanned stacks (*.pdf *.tif *.tiff);;All files (*)"

@@ -15,10 +15,10 @@ from logo_classifier.gui.pictures import to_tile
 from logo_classifier.gui.senders.retraining import RetrainingPanel, retrain
 from logo_classifier.gui.tasks import Task
 from logo_classifier.gui.tiles import MARK_SIZE, Tiles
-from logo_classifier.gui.wording import counted
 from logo_classifier.gui.workbench import Workbench
 from logo_classifier.model import editing
 from logo_classifier.model.marks import Model, Sender
+from logo_classifier.plurals import counted
 from logo_classifier.progress import Progress
 from logo_classifier.vision.page import find_page, straighten
 
