@@ -28,7 +28,6 @@ class Inspection:
     logo: np.ndarray | None  # the corners of the best candidate's mark, from its own top left
     inputs: np.ndarray | None  # the 384 inputs there
     turns: int  # the quarter turns of `np.rot90` that make the straightened page upright
-    letterhead: bool  # the page has one, known or not
 
 
 class Recognizer:
@@ -91,14 +90,13 @@ class Recognizer:
             candidates=verdict.candidates,
         )
         if match is None:
-            return Inspection(result, page.outline, None, None, page.turns, verdict.letterhead)
+            return Inspection(result, page.outline, None, None, page.turns)
         return Inspection(
             result,
             page.outline,
             logo=poses.corners(page.to_picture @ match.pose),
             inputs=windows.standardize(match.levels),
             turns=(page.turns + poses.turns_of(match.pose)) % 4,
-            letterhead=verdict.letterhead,
         )
 
 

@@ -50,7 +50,7 @@ def margin(
     if not likeness.agreement > 0:
         return -math.inf
     # What lay under other ink agrees by construction, so the rest has to agree all the better.
-    leeway = circumstances.leeway * (0.8 - covered if covered else 1)
+    leeway = min(circumstances.leeway, 1) * (0.8 - covered) if covered else circumstances.leeway
     shortfall = max(float(np.interp(intricacy, _INTRICACIES, _SHORTFALLS)), 2.5 * usual.shortfall)
     shortfall = min(leeway * shortfall, _SHORTFALLS[-1])
     # One bad spot on a clean print is a different logo. On a rough one, it is more of the same.

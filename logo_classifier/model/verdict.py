@@ -30,7 +30,6 @@ class Verdict:
     match: Match | None = None  # of the first candidate
     explained: tuple[np.ndarray, ...] = ()  # the boxes of marks that are never a sender
     subordinate: str | None = None  # a sender whose logo is there, but not as the letterhead
-    letterhead: bool = False  # the page has one, known or not
     blank: bool = False
 
     def rejection(self, thresholds: Thresholds) -> Reason | None:
@@ -104,8 +103,6 @@ class Judge:
             best,
             explained,
             subordinate,
-            letterhead=(best is not None and best.score > _FOUND)
-            or bool((standings(page, explained=explained) > LETTERHEAD).any()),
         )
 
     def _outdone(self, match: Match, matches: Sequence[Match]) -> bool:

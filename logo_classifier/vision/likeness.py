@@ -12,6 +12,7 @@ from logo_classifier.vision.template import MARGIN
 _TILES = 16
 _CORNER = 0.006  # the response to a faint or blunt corner
 _INTRICATE = 25
+_MOST_FILLED = 0.12
 _RIM = MARGIN - 2  # neighbors of the mark show in the outermost pixels
 _MOST_BEND = 2.0  # pixels
 
@@ -107,6 +108,7 @@ class SecondLook:
         # A stroke cannot be seen where the mark is as dark as it is.
         hidden = (darkest < max(110, seen[rim].min() + 60)).astype(np.uint8)
         bridged = cv2.bitwise_or(cv2.dilate(foreign, np.ones((7, 7), np.uint8)), hidden)
+        labels: np.ndarray
         count, labels = cv2.connectedComponents(bridged)
         reaches_in = np.bincount(labels[rim][foreign[rim] > 0], minlength=count) > 0
         foreign &= reaches_in[labels]
@@ -116,10 +118,20 @@ class SecondLook:
         )
         if broad and self.intricacy < _INTRICATE:
             return seen, 0.0
-        covered = cv2.dilate(foreign, np.ones((5, 5), np.uint8)) > 0
-        detail_lost = np.square(self._basis[0][covered[self._inner].ravel()]).sum() / self._power
-        share = max(float(covered[self._inner].mean()), float(detail_lost))
+        # A stroke has lighter ground on both sides. A solid shape that lacks the mark's white
+        # details does not, and restoring those would make any such shape a match.
+        ground = cv2.morphologyEx(seen, cv2.MORPH_CLOSE, np.ones((9, 9), np.uint8))
+        filled = foreign & (ground - seen < 0.5 * (darkest - seen))
+        if self._spread(filled)[1] > _MOST_FILLED:
+            return seen, 0.0
+        covered, share = self._spread(foreign)
         return np.where(covered, np.maximum(clean, seen), seen), share
+
+    def _spread(self, ink: np.ndarray) -> tuple[np.ndarray, float]:
+        """The pixels that ink affects, and their share of the mark's area or of its detail."""
+        covered = cv2.dilate(ink, np.ones((5, 5), np.uint8)) > 0
+        detail = np.square(self._basis[0][covered[self._inner].ravel()]).sum() / self._power
+        return covered, max(float(covered[self._inner].mean()), float(detail))
 
     def _detail(self, picture: np.ndarray) -> np.ndarray:
         inner = picture[self._inner]

@@ -135,4 +135,4 @@ def test_a_lean_is_how_far_the_heavy_rows_lie_below_the_center():
 def test_lines_are_counted(lines):
     darkness = np.zeros((80, 50), np.uint8)
     darkness[: 10 * lines] = np.tile([20] * 4 + [200] * 6, lines)[:, np.newaxis]
-    assert layout._line_counts(np.array([(0, 0, 50, 80)], np.int32), darkness) == [lines]
+    assert layout.line_counts(np.array([(0, 0, 50, 80)], np.int32), darkness) == [lines]
