@@ -22,7 +22,6 @@ from typing import Any
 from logo_classifier import disk, names
 from logo_classifier.disk import Snapshot
 from logo_classifier.errors import UsageError
-from logo_classifier.filing.extraction import extract_apart
 from logo_classifier.filing.journal import Copy, Journal, Step
 from logo_classifier.filing.outcomes import Action, Outcome, describe, outcome_of
 from logo_classifier.sources.documents import open_document
@@ -172,8 +171,8 @@ class Cabinet:
             numbers = sorted(number for piece in pieces for number in piece.pages or [0])
             if numbers != list(range(1, len(stack) + 1)):
                 raise UsageError(f"The pieces of {source.path} must hold each of its pages once.")
-            contents = extract_apart(stack, [piece.pages or [] for piece in pieces])
-            for piece, content in zip(pieces, contents, strict=True):
+            for piece in pieces:
+                content = stack.extract(piece.pages or [])
                 self._stage_copy(step, piece, folders[piece.sender], content)
         if move:
             self._stage_copy(step, Piece(None), names.ORIGINALS)

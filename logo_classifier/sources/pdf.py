@@ -72,6 +72,7 @@ class PdfReader:
         return (max(1, round(width)), max(1, round(height))), decoded
 
     def copy_pages(self, indices: Sequence[int], target: IO[bytes]) -> None:
+        copy = io.BytesIO()
         with _LOCK, pypdfium2.PdfDocument.new() as part:
             pdf = self._for_reading(len(indices))
             # A form stays behind with its document, so what was filled in is drawn on the page.
@@ -79,7 +80,8 @@ class PdfReader:
                 with contextlib.closing(pdf[index]) as page:
                     page.flatten()
             part.import_pages(pdf, list(indices))
-            part.save(target)
+            part.save(copy)
+        _save_what_is_drawn(copy, target)
 
     def _for_reading(self, pages: int) -> pypdfium2.PdfDocument:
         """The document, reopened now and then: PDFium keeps every stream that it has parsed."""
@@ -144,6 +146,26 @@ def _open(file: IO[bytes]) -> pypdfium2.PdfDocument:
         pdf.init_forms()
         on_failure.pop_all()
     return pdf
+
+
+def _save_what_is_drawn(copy: IO[bytes], target: IO[bytes]) -> None:
+    """Many writers give all pages one list of images, forms and fonts, and PDFium copies a page
+    with that whole list. One sender's letter would then hold everyone else's, unseen.
+    """
+    import pikepdf  # Slow to load, and reading does not need it
+
+    with pikepdf.open(copy) as pdf:
+        # What a form draws from its page's list can go only once that form has gone.
+        before = None
+        while (listed := [len(p.resources.get("/XObject", {})) for p in pdf.pages]) != before:
+            pdf.remove_unreferenced_resources()
+            before = listed
+        pdf.save(
+            target,
+            compress_streams=False,
+            stream_decode_level=pikepdf.StreamDecodeLevel.none,
+            deterministic_id=True,
+        )
 
 
 def _sole_picture(page: pypdfium2.PdfPage) -> pypdfium2.PdfImage | None:

@@ -82,11 +82,13 @@ def test_a_repeating_logo_sends_its_run_to_review(sort, tmp_path, sample_recogni
 
 def test_no_sender_gets_the_scan_of_another_inside_a_piece(sort, tmp_path):
     paths = deliver(tmp_path / "in", stack_pdf=shared_list_pdf("bank", "freight"))
-    assert sort(paths, split=True) == [("copied", "unsplit", "_review", "1-2")]
-    assert list(contents(tmp_path / "out")) == ["_review/stack.pdf"]
+    assert [row[2:] for row in sort(paths, split=True)] == [(BANK, "1"), (FREIGHT, "2")]
+    for sender, held in (BANK, [True, False]), (FREIGHT, [False, True]):
+        (piece,) = (tmp_path / "out" / sender).iterdir()
+        assert [scan(kind) in piece.read_bytes() for kind in ("bank", "freight")] == held
 
 
-def test_a_letter_that_is_in_a_stack_twice_is_no_leak(sort, tmp_path):
+def test_a_letter_that_is_in_a_stack_twice_is_filed_twice(sort, tmp_path):
     paths = deliver(tmp_path / "in", stack_pdf=stack("PDF", *["bank", "plain"] * 2))
     assert [row[2:] for row in sort(paths, split=True)] == [(BANK, "1-2"), (BANK, "3-4")]
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pikepdf
 import pypdfium2
 import pytest
 
@@ -12,10 +13,25 @@ from tests.sources.encoding import difference, encode, letter, numbered, shade
 DRAW = b"q 300 0 0 424 0 0 cm /Scan Do Q "
 
 
-def scan_pdf(content=DRAW, image=b"", page=b"", trailer=b"", catalog=b""):
-    def stream(keys, data):
-        return b"<<%b/Length %d>>stream\n%b\nendstream" % (keys, len(data), data)
+def stream(keys, data):
+    return b"<<%b/Length %d>>stream\n%b\nendstream" % (keys, len(data), data)
 
+
+def assemble(objects, trailer=b""):
+    size = len(objects) + 1
+    body, table = b"%PDF-1.4\n", b"xref\n0 %d\n0000000000 65535 f \n" % size
+    for number, text in enumerate(objects, 1):
+        table += b"%010d 00000 n \n" % len(body)
+        body += b"%d 0 obj\n%b\nendobj\n" % (number, text)
+    ending = b"trailer<</Root 1 0 R/Size %d%b>>\nstartxref\n%d\n%%%%EOF" % (
+        size,
+        trailer,
+        len(body),
+    )
+    return body + table + ending
+
+
+def scan_pdf(content=DRAW, image=b"", page=b"", trailer=b"", catalog=b""):
     picture = b"/Subtype/Image/BitsPerComponent 8/Width %d/Height %d/ColorSpace/Device%b"
     objects = [
         b"<</Type/Catalog/Pages 2 0 R%b>>" % catalog,
@@ -31,12 +47,7 @@ def scan_pdf(content=DRAW, image=b"", page=b"", trailer=b"", catalog=b""):
         b"<</Subtype/Widget/FT/Tx/T(name)/V(Ann)/F 4/Rect[0 0 300 200]/AP<</N 8 0 R>>>>",
         stream(b"/Subtype/Form/BBox[0 0 300 200]", b"0 0 300 200 re f"),
     ]
-    body, table = b"%PDF-1.4\n", b"xref\n0 9\n0000000000 65535 f \n"
-    for number, text in enumerate(objects, 1):
-        table += b"%010d 00000 n \n" % len(body)
-        body += b"%d 0 obj\n%b\nendobj\n" % (number, text)
-    ending = b"trailer<</Root 1 0 R/Size 9%b>>\nstartxref\n%d\n%%%%EOF" % (trailer, len(body))
-    return body + table + ending
+    return assemble(objects, trailer)
 
 
 PLAIN = {
@@ -76,6 +87,46 @@ def test_an_extracted_page_keeps_what_was_filled_in(tmp_path):
     with open_document(tmp_path / "form.pdf") as document:
         (tmp_path / "part.pdf").write_bytes(document.extract([1]))
     assert read_page(tmp_path / "part.pdf", 1, 5000).pixels[-30:].mean() < 5
+
+
+def shared_list_pdf(form_list, inherited):
+    """Three pages with one list. Each draws a tiny image, and a form that draws a second one."""
+    image = b"/Subtype/Image/BitsPerComponent 8/ColorSpace/DeviceGray/Width 8/Height 1"
+    names, parts, shared = b"", [], b"/Resources 3 0 R"
+    for n in range(3):
+        first = 4 + 5 * n
+        names += b"/A%d %d 0 R/B%d %d 0 R/F%d %d 0 R" % (n, first, n, first + 1, n, first + 2)
+        own = b"/Resources<</XObject<</B%d %d 0 R>>>>" % (n, first + 1)
+        parts += [
+            stream(image, b"direct-%d" % n),
+            stream(image, b"nested-%d" % n),
+            stream(
+                b"/Subtype/Form/BBox[0 0 90 90]"
+                + {"own": own, "shared": shared}.get(form_list, b""),
+                b"%% drawn-%d\n0 40 %d 9 re f 80 0 0 30 0 60 cm /B%d Do" % (n, 20 + 20 * n, n),
+            ),
+            stream(b"", b"/F%d Do 80 0 0 30 0 0 cm /A%d Do" % (n, n)),
+            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 90 90]/Contents %d 0 R%b>>"
+            % (first + 3, shared * (not inherited)),
+        ]
+    tree = b"<</Type/Pages/Count 3/Kids[8 0 R 13 0 R 18 0 R]%b>>" % (shared * inherited)
+    return assemble([b"<</Type/Catalog/Pages 2 0 R>>", tree, b"<</XObject<<%b>>>>" % names, *parts])
+
+
+@pytest.mark.parametrize("numbers", [[2], [1, 3]])
+@pytest.mark.parametrize("inherited", [False, True])
+@pytest.mark.parametrize("form_list", ["own", "shared", "none"])
+def test_a_piece_holds_all_that_it_draws_and_no_more(form_list, inherited, numbers, tmp_path):
+    whole, part = tmp_path / "stack.pdf", tmp_path / "part.pdf"
+    whole.write_bytes(shared_list_pdf(form_list, inherited))
+    with open_document(whole) as document:
+        part.write_bytes(document.extract(numbers))
+    with pikepdf.open(part) as pdf:
+        held = b"".join(o.read_bytes() for o in pdf.objects if isinstance(o, pikepdf.Stream))
+    for kind in b"direct", b"nested", b"drawn":
+        assert [n + 1 for n in range(3) if b"%b-%d" % (kind, n) in held] == numbers
+    for number, page in zip(numbers, read_pages(part, 5000), strict=True):
+        assert (page.pixels == read_page(whole, number, 5000).pixels).all()
 
 
 def test_a_poster_is_drawn_to_the_same_budget(tmp_path):
