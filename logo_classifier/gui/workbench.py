@@ -163,6 +163,16 @@ class Workbench(QObject):
 
         return self._switch(f"Save {path.name}", path, write)
 
+    def refresh(self) -> Task:
+        """Take in at once what was saved to the file other than by `apply`."""
+
+        def look(_: Progress) -> _State:
+            if _stamp(self._latest.file) != self._latest.stamp:
+                self._latest = self._read(self._latest.file, self._latest.own)
+            return self._latest
+
+        return self.tasks.run("", look, self._show, in_order=True)
+
     def shut_down(self) -> None:
         self._watch.stop()
         self.tasks.shut_down()
@@ -230,12 +240,7 @@ class Workbench(QObject):
         return self.tasks.run(title, save, saved, in_order=True)
 
     def _look_for_changes(self) -> None:
-        def look(_: Progress) -> _State:
-            if _stamp(self._latest.file) != self._latest.stamp:
-                self._latest = self._read(self._latest.file, self._latest.own)
-            return self._latest
-
-        self.tasks.run("", look, self._show, in_order=True).ended.connect(self._watch.start)
+        self.refresh().ended.connect(self._watch.start)
 
     def _show(self, state: _State) -> None:
         if state is not self._state:

@@ -12,8 +12,9 @@ distributed = pytest.importorskip("distributed")
 cluster = pytest.importorskip("logo_classifier.batch.cluster")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def scheduler():
+    """New for each test: a decoder that one test breaks stays broken in its worker."""
     with distributed.LocalCluster(
         host="127.0.0.1",
         n_workers=2,

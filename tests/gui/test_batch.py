@@ -79,6 +79,7 @@ def test_results_are_filtered_exported_and_undone(sorted_view, rest, qtbot, tmp_
 
 
 def test_review_by_keyboard_teaches_rechecks_and_undoes(sorted_view, rest, qtbot, workbench):
+    workbench._watch.stop()  # A quick clerk cannot wait until the saved model is noticed.
     review, out = sorted_view.review, sorted_view.office.out
     sorted_view.tabs.setCurrentWidget(review)
     field, before = review.chooser.name, contents(out)

@@ -206,7 +206,10 @@ class Office(QObject):
                 return work(progress)
 
         self._stop_recheck()
-        return self.workbench.tasks.run(title, locked, then, in_order=True)
+        task = self.workbench.tasks.run(title, locked, then, in_order=True)
+        # A correction teaches, and its undoing unlearns. The next key may need that sender.
+        self.workbench.refresh()
+        return task
 
     def _stop_recheck(self) -> None:
         if self._recheck:
