@@ -26,6 +26,16 @@ _KEYS = {
     },
     "Senders": {"Ctrl+F": "Search", "F2": "Rename", "Delete": "Delete"},
     "Teaching": {"Arrows": "Move the box", "Shift+Arrows": "Resize the box"},
+    "Review": {
+        "Enter": "File under the selected sender",
+        "Up, Down": "Select another sender",
+        "Typing": "Find or add a sender. Esc clears",
+        "Page Down, Page Up": "Skip to the next or previous document",
+        "Left, Right": "Turn the document's pages",
+        "Ctrl+Z": "Undo the last correction",
+    },
+    "Sort": {"Enter": "Correct the selected document"},
+    "Split": {"Space": "Add or remove the cut before the selected page"},
 }
 
 

@@ -15,11 +15,6 @@ def to_image(picture: np.ndarray) -> QImage:
     return image
 
 
-def to_pixmap(picture: np.ndarray) -> QPixmap:
-    """On the interface thread only."""
-    return QPixmap.fromImage(to_image(picture))
-
-
 def shrunk(picture: np.ndarray, width: int, height: int) -> np.ndarray:
     """The picture, made to fit a size if it is larger."""
     scale = min(width / picture.shape[1], height / picture.shape[0])
