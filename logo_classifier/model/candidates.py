@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from logo_classifier.model import decoys
 from logo_classifier.model.standing import could_be_logos, is_typeset
 from logo_classifier.vision import layout, light, poses
-from logo_classifier.vision.align import view
 from logo_classifier.vision.survey import Survey
 
 _PIECE = 2.0  # what a region loses by being the smallest piece of something
@@ -16,6 +16,9 @@ _LEAST_STANDING = -1.0
 # Type further down may be the recipient's address, which recurs for every sender.
 _LEAST_TYPESET = -0.3
 _OUTRANKED = 1.5
+_STAMP, _TITLE = 4.5, 3.0
+_LEADING = 8
+_LEAST_RIVAL = 0.0
 
 
 class Region(NamedTuple):
@@ -28,9 +31,10 @@ def candidates(page: Survey, standings: np.ndarray) -> Iterator[Region]:
     """Distinct regions, from the highest standing down."""
     boxes = page.regions.boxes
     rank = standings - _PIECE * _left_out(page)
+    rank -= _suspicions(page, rank)
     logos = np.flatnonzero(could_be_logos(page) & (rank > _LEAST_STANDING))
     for region in logos[page.regions.widths[logos] > 25 * page.per_mm]:
-        if np.isfinite(rank[region]) and _is_barcode(page, boxes[region]):
+        if np.isfinite(rank[region]) and decoys.is_barcode(page, boxes[region]):
             rank[poses.shared_areas(boxes, boxes[region]) > 0] = -np.inf
     tried = np.empty((0, 4))
     for region in np.argsort(-rank, kind="stable").tolist():
@@ -44,7 +48,7 @@ def candidates(page: Survey, standings: np.ndarray) -> Iterator[Region]:
             continue
         tried = np.vstack([tried, box])
         typeset = is_typeset(page, region)
-        if (not typeset or standings[region] > _LEAST_TYPESET) and not _is_barcode(page, box):
+        if (not typeset or standings[region] > _LEAST_TYPESET) and not decoys.is_barcode(page, box):
             yield Region(box, float(rank[region]), typeset)
 
 
@@ -80,14 +84,17 @@ def _left_out(page: Survey) -> np.ndarray:
     return 1 - regions.mass / np.maximum(whole, regions.mass + 1e-6)
 
 
-def _is_barcode(page: Survey, box: np.ndarray) -> bool:
-    """Whether much of a region is upright stripes, which look alike whoever printed them."""
-    pose = page.to_gray @ poses.of_box(box)
-    width, height = np.maximum(poses.size(pose), 2).astype(int)
-    seen = view(page.pyramid, pose, (height, width))
-    dark = seen < (seen.min() + seen.max()) / 2
-    step = max(height // 8, 1)
-    upper, lower = dark[:-step], dark[step:]
-    striped = np.count_nonzero(np.diff(upper), axis=1) >= 44
-    repeated = (upper & lower).sum(axis=1) > 0.7 * (upper | lower).sum(axis=1)
-    return bool(np.mean(striped & repeated) > 0.15 and width < 10 * height)
+def _suspicions(page: Survey, rank: np.ndarray) -> np.ndarray:
+    """What each region loses by looking like a stamp or a title, if a likelier logo is there."""
+    boxes, areas = page.regions.boxes, poses.areas(page.regions.boxes)
+    leading = [k for k in np.argsort(-rank)[:_LEADING].tolist() if rank[k] > _LEAST_RIVAL]
+    suspects = [(boxes[k], _TITLE) for k in leading if decoys.is_capitals(page, boxes[k])]
+    suspects += [(frame, _STAMP) for frame in decoys.stamp_frames(page)]
+    losses = np.zeros(len(rank))
+    for box, loss in suspects:
+        shared = poses.shared_areas(boxes, box)
+        apart = np.flatnonzero((shared == 0) & (rank > _LEAST_RIVAL)).tolist()
+        if any(not is_typeset(page, region) for region in apart):
+            mostly = (shared > 0.6 * areas) | ((loss == _STAMP) & (shared > 0.3 * areas))
+            losses[mostly] = np.maximum(losses[mostly], loss)
+    return losses

@@ -78,3 +78,26 @@ def test_a_barcode_is_never_learned_as_the_logo():
     recognizer = recognizer_of(slip("HARBOR STORES LTD"))
     assert recognizer.classify(slip("HARBOR STORES LTD")).sender == "Harbor"
     assert recognizer.classify(slip("MILL LANE BAKERY")).sender is None
+
+
+def stamp(page):
+    cv2.rectangle(page, (560, 40), (760, 125), (40, 50, 160), 3)
+    cv2.putText(page, "RECEIVED", (575, 95), cv2.FONT_HERSHEY_SIMPLEX, 1.2, (40, 50, 160), 4)
+    cv2.line(page, (300, 110), (600, 110), INK)
+    return page
+
+
+def title(page):
+    cv2.putText(page, "INVOICE", (500, 90), cv2.FONT_HERSHEY_SIMPLEX, 2, INK, 8)
+    return page
+
+
+@pytest.mark.parametrize("decoy", [stamp, title])
+def test_a_small_logo_is_learned_rather_than_a_large_stamp_or_title(decoy):
+    def headed(page):
+        star = np.array([(110, 60), (128, 116), (80, 81), (140, 81), (92, 116)])
+        return cv2.fillPoly(page, [star], RED, cv2.LINE_AA)
+
+    recognizer = recognizer_of(decoy(headed(letter())))
+    assert recognizer.classify(headed(letter())).sender == "Harbor"
+    assert recognizer.classify(decoy(letter())).sender is None

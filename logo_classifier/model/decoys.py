@@ -1,0 +1,67 @@
+"""Print that stands as high as a logo and recurs as one does, yet says nothing of the sender."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from logo_classifier.vision import light, poses
+from logo_classifier.vision.align import view
+from logo_classifier.vision.survey import Survey
+
+_HEAD_MM = 110
+_FRAME_MM = (24, 95), (10, 55)  # the long side and the short
+
+
+def stamp_frames(page: Survey) -> list[np.ndarray]:
+    """The boxes of thin rectangular frames with some print inside, as office stamps have."""
+    tone = light.tone_of(page.colors[: round(_HEAD_MM * page.per_mm)])
+    ink = (tone < 255 - max(45 * page.contrast, 20)).astype(np.uint8)
+    # Stamps print unevenly, so small breaks in the frame are closed.
+    closed = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    cv2.drawContours(closed, _outlines(closed), -1, 1, cv2.FILLED)
+    # Once it is filled, a frame can be freed of the rules and the print that touch it.
+    side = 2 * round(3 * page.per_mm) + 1
+    frames = []
+    for contour in _outlines(cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((side, side)))):
+        x, y, width, height = cv2.boundingRect(contour)
+        if width < _FRAME_MM[0][0] * page.per_mm or height < _FRAME_MM[1][0] * page.per_mm:
+            continue
+        sides = sorted(cv2.minAreaRect(contour)[1], reverse=True)
+        sized = all(
+            a < side / page.per_mm < b for side, (a, b) in zip(sides, _FRAME_MM, strict=True)
+        )
+        area = cv2.contourArea(contour)
+        hollow = ink[y : y + height, x : x + width].sum() < 0.5 * area
+        if sized and hollow and area > 0.88 * sides[0] * sides[1] and sides[0] > 1.25 * sides[1]:
+            frames.append(np.array([x - 2, y - 2, x + width + 2, y + height + 2]))
+    return frames
+
+
+def is_capitals(page: Survey, box: np.ndarray) -> bool:
+    """Whether a region is one line of capitals in one color, as INVOICE and RECEIVED are."""
+    left, top, right, bottom = box
+    if right - left < 3 * (bottom - top) or bottom - top < 8:
+        return False
+    ink = 255 - view(page.pyramid, page.to_gray @ poses.of_box(box), (20, 120))
+    slices = ink.reshape(20, 6, 20).max(axis=2)
+    depths = slices.max(axis=0)
+    full = (slices > 0.5 * depths).sum(axis=0) >= 17
+    return bool(full.all() and depths.min() > 0.8 * depths.max())
+
+
+def is_barcode(page: Survey, box: np.ndarray) -> bool:
+    """Whether much of a region is upright stripes, which look alike whoever printed them."""
+    pose = page.to_gray @ poses.of_box(box)
+    width, height = np.maximum(poses.size(pose), 2).astype(int)
+    seen = view(page.pyramid, pose, (height, width))
+    dark = seen < (seen.min() + seen.max()) / 2
+    step = max(height // 8, 1)
+    upper, lower = dark[:-step], dark[step:]
+    striped = np.count_nonzero(np.diff(upper), axis=1) >= 44
+    repeated = (upper & lower).sum(axis=1) > 0.7 * (upper | lower).sum(axis=1)
+    return bool(np.mean(striped & repeated) > 0.15 and width < 10 * height)
+
+
+def _outlines(mask: np.ndarray) -> Sequence[np.ndarray]:
+    return cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
