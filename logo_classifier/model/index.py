@@ -61,8 +61,9 @@ class Index:
         corner, extent = places[self._mark_of, :2], (places[:, 2:] - places[:, :2])[self._mark_of]
         sizes = np.log(shares * extent)
         self._view_places = np.tile(corner, 2) + self._views * np.tile(extent, 2)
-        # A mark's first neuron sees all of it. Lines of type are too much alike to slide.
-        self._whole = np.cumsum(counts) - counts
+        as_printed = self._levels == AS_PRINTED
+        self._whole = np.flatnonzero(as_printed & (self._views == poses.UNIT_BOX).all(axis=1))
+        # Lines of type are too much alike to slide.
         typeset = np.array([mark.specimens.typeset for mark in marks])
         self._homed = np.flatnonzero(~typeset & ~np.isnan(places[:, 0]))
         self._homes = places[self._homed].round().astype(int)
@@ -126,8 +127,8 @@ class Index:
             return []
         marks, boxes = np.array(found)[:, 0], np.array(found)[:, 1:] * page.per_mm
         patterns = windows.standardize(windows.sample(page.integral, boxes)[:, 0])
-        rows = np.arange(len(marks))
-        return self._ranked(page, patterns, rows, self._whole[marks], boxes, rows * 0)
+        rows, which = np.nonzero(marks[:, np.newaxis] == self._mark_of[self._whole])
+        return self._ranked(page, patterns, rows, self._whole[which], boxes[rows], rows * 0)
 
     def pose(self, guess: Guess) -> np.ndarray:
         """The whole mark's pose, if the guess is right."""
