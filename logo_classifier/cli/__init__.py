@@ -1,5 +1,7 @@
 """The `logo-classifier` command. Commands import what is slow to load only once they run."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -44,6 +46,8 @@ def main() -> None:
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
+    # Collecting what the libraries leave behind would take a fifth of a second at exit.
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="logo-classifier")

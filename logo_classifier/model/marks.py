@@ -69,7 +69,7 @@ class Specimens:
     def at(self, level: int) -> list[np.ndarray]:
         if level == AS_PRINTED:
             return list(self.crops)
-        return [distortions.thresholded(self.crops[0], level + off) for off in (-8, 8)]
+        return [distortions.thresholded(self.crops[0], level + off) for off in (0, -12, 12)]
 
     @property
     def home(self) -> np.ndarray:

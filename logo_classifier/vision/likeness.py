@@ -54,7 +54,8 @@ class SecondLook:
         self._power = float(gram[0, 0]) + 1e-3
         self._printed = self._tiles(np.square(self._basis[0]).reshape(typical[self._inner].shape))
         self._printed = (self._printed > 0.08 * self._printed.mean()).ravel()
-        self.intricacy = _intricacy(looks[0][self._inner])
+        # Specks on one example would pass for detail.
+        self.intricacy = min(_intricacy(look[self._inner]) for look in looks[:3])
         # The ridge draws a blend toward the typical look.
         ridge = np.diag([1e-4] + [0.003] * (len(gram) - 1)) * self._power
         self._blend = np.linalg.inv(gram + ridge).astype(np.float32)
