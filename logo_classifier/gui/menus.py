@@ -107,8 +107,10 @@ class Menus(QMenuBar):
         preferences.remember("model/path", str(self._workbench.file.path))
 
     def _show_keys(self) -> None:
-        dialog, form = QDialog(self._window), QFormLayout(horizontalSpacing=24)
+        dialog, form = QDialog(self._window), QFormLayout()
         dialog.setWindowTitle("Keys")
+        form.setHorizontalSpacing(24)
+        form.setVerticalSpacing(6)
         for place, keys in _KEYS.items():
             form.addRow(label(place, "heading"))
             for key, meaning in keys.items():

@@ -49,7 +49,10 @@ def test_the_app_starts_captures_and_closes_cleanly(display, tmp_path):
         ):
             time.sleep(0.1)
         app.send_signal(signal.SIGTERM)
-        errors = app.communicate(timeout=60)[1].decode()
+        try:
+            errors = app.communicate(timeout=60)[1].decode()
+        finally:
+            app.kill()  # Leaving the block would wait for a stuck app forever.
     assert app.returncode == 0, errors
     assert "Traceback" not in errors
     assert [pdf.parent.name for pdf in tmp_path.glob("*/*.pdf")] == [FIRST]

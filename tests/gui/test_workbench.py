@@ -98,7 +98,7 @@ def test_a_cancelled_change_saves_nothing(qtbot, workbench):
     before = workbench.file.path.read_bytes()
 
     def change(model, progress):
-        cancelled.wait()
+        cancelled.wait(30)
         progress(1, 2)
         return editing.remove(model, min(model.senders))
 
