@@ -81,7 +81,7 @@ class PdfReader:
                     page.flatten()
             part.import_pages(pdf, list(indices))
             part.save(copy)
-        _save_what_is_drawn(copy, target)
+        target.write(_only_what_is_drawn(copy))
 
     def _for_reading(self, pages: int) -> pypdfium2.PdfDocument:
         """The document, reopened now and then: PDFium keeps every stream that it has parsed."""
@@ -148,7 +148,7 @@ def _open(file: IO[bytes]) -> pypdfium2.PdfDocument:
     return pdf
 
 
-def _save_what_is_drawn(copy: IO[bytes], target: IO[bytes]) -> None:
+def _only_what_is_drawn(copy: io.BytesIO) -> bytes:
     """Many writers give all pages one list of images, forms and fonts, and PDFium copies a page
     with that whole list. One sender's letter would then hold everyone else's, unseen.
     """
@@ -161,11 +161,12 @@ def _save_what_is_drawn(copy: IO[bytes], target: IO[bytes]) -> None:
             pdf.remove_unreferenced_resources()
             before = listed
         pdf.save(
-            target,
+            pruned := io.BytesIO(),
             compress_streams=False,
             stream_decode_level=pikepdf.StreamDecodeLevel.none,
             deterministic_id=True,
         )
+    return pruned.getvalue()
 
 
 def _sole_picture(page: pypdfium2.PdfPage) -> pypdfium2.PdfImage | None:
