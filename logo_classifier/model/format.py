@@ -125,7 +125,9 @@ def _check(mark: Mark) -> None:
     _require(count and channels == 3 and specimens.crops.dtype == np.uint8)
     _require(0 <= left < right <= width and 0 <= top < bottom <= height)
     _require(specimens.places.shape == (count, 4) and specimens.parts.shape[1:] == (4,))
-    _require(specimens.colored.shape == specimens.contrasts.shape == (count,))
+    _require(
+        specimens.colored.shape == specimens.banded.shape == specimens.contrasts.shape == (count,)
+    )
     _require(specimens.colored.dtype == bool and neurons and mark.neurons.inputs == windows.INPUTS)
     _require(mark.views.shape == (neurons, 4) and mark.levels.shape == (neurons,))
 

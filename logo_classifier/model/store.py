@@ -151,7 +151,7 @@ class ModelFile:
         try:
             _write(draft, _image(model), target if existed else None)
             if existed:
-                _write(old, target.read_bytes(), target)
+                _duplicate(target, old)
             _replace(draft, target)
             if existed:
                 _replace(old, self.previous)
@@ -225,6 +225,15 @@ def _write(path: Path, content: bytes, like: Path | None) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _duplicate(source: Path, copy: Path) -> None:
+    """A model file never changes in place, so a link will do. Not every disk has links."""
+    copy.unlink(missing_ok=True)
+    try:
+        copy.hardlink_to(source)
+    except OSError:
+        _write(copy, source.read_bytes(), source)
 
 
 def _replace(source: Path, target: Path) -> None:

@@ -109,10 +109,10 @@ class SecondLook:
         # A stroke cannot be seen where the mark is as dark as it is.
         hidden = (darkest < max(110, seen[rim].min() + 60)).astype(np.uint8)
         bridged = cv2.bitwise_or(cv2.dilate(foreign, np.ones((7, 7), np.uint8)), hidden)
-        labels: np.ndarray
         count, labels = cv2.connectedComponents(bridged)
-        reaches_in = np.bincount(labels[rim][foreign[rim] > 0], minlength=count) > 0
-        foreign &= reaches_in[labels]
+        pieces = labels.astype(np.intp)
+        reaches_in = np.bincount(pieces[rim][foreign[rim] > 0], minlength=count) > 0
+        foreign &= reaches_in[pieces]
         # Beside a simple shape, broad ink is more likely the rest of somebody else's logo.
         broad = (
             cv2.morphologyEx(foreign, cv2.MORPH_OPEN, np.ones((7, 7))).sum() > 0.2 * foreign.sum()

@@ -184,7 +184,7 @@ def test_a_kill_at_any_point_of_a_save_leaves_a_whole_model(file, pair):
         left.append(len(file.load().senders))
         assert not file.previous.exists() or ModelFile(file.previous).load().senders
         file.update(lambda _: pair)
-    assert len(left) > 20
+    assert len(left) > 15
     assert (set(left), left) == ({1, 2}, sorted(left, reverse=True))
     assert not list(file.path.parent.glob("*.draft"))
 
