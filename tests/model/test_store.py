@@ -33,6 +33,9 @@ from tests.model.pages import (
 posix = pytest.mark.skipif(os.name != "posix", reason="needs fork, limits or user ids")
 
 
+SAVING = "_save", "_write", "_duplicate", "_replace"
+
+
 @pytest.fixture
 def file(tmp_path, pair):
     saved = ModelFile(tmp_path / "model.h5")
@@ -171,7 +174,7 @@ def test_a_kill_at_any_point_of_a_save_leaves_a_whole_model(file, pair):
         def trace(frame, event, _):
             if frame.f_code.co_filename != store.__file__:
                 return None
-            if frame.f_code.co_name in ("_save", "_write", "_replace") and not next(lines):
+            if frame.f_code.co_name in SAVING and not next(lines):
                 os.kill(os.getpid(), signal.SIGKILL)
             return trace
 
@@ -184,7 +187,7 @@ def test_a_kill_at_any_point_of_a_save_leaves_a_whole_model(file, pair):
         left.append(len(file.load().senders))
         assert not file.previous.exists() or ModelFile(file.previous).load().senders
         file.update(lambda _: pair)
-    assert len(left) > 15
+    assert len(left) > 20
     assert (set(left), left) == ({1, 2}, sorted(left, reverse=True))
     assert not list(file.path.parent.glob("*.draft"))
 
