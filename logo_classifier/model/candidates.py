@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from logo_classifier.model import decoys
-from logo_classifier.model.standing import could_be_logos, is_typeset
+from logo_classifier.model.standing import LARGEST_LOGO, could_be_logos, is_typeset
 from logo_classifier.vision import layout, light, poses
 from logo_classifier.vision.survey import Survey
 
 _PIECE = 2.0  # what a region loses by being the smallest piece of something
-_LARGEST_LOGO = 1300  # square mm
 _LEAST_STANDING = -1.0
 # Type further down may be the recipient's address, which recurs for every sender.
 _LEAST_TYPESET = -0.3
 _OUTRANKED = 1.5
 _STAMP, _TITLE = 4.5, 3.0
 _LEADING = 8
+_TEXT_WIDTH_MM = 135
 _LEAST_RIVAL = 0.0
 
 
@@ -48,7 +48,8 @@ def candidates(page: Survey, standings: np.ndarray) -> Iterator[Region]:
             continue
         tried = np.vstack([tried, box])
         typeset = is_typeset(page, region)
-        if (not typeset or standings[region] > _LEAST_TYPESET) and not decoys.is_barcode(page, box):
+        is_body = typeset and (standings[region] < _LEAST_TYPESET or _is_paragraph(page, region))
+        if not is_body and not decoys.is_barcode(page, box):
             yield Region(box, float(rank[region]), typeset)
 
 
@@ -68,6 +69,12 @@ def emblem_within(page: Survey, box: np.ndarray) -> np.ndarray | None:
     return emblem if layout.line_counts(box[np.newaxis], rest)[0] >= 3 else None
 
 
+def _is_paragraph(page: Survey, region: int) -> bool:
+    """Whether a region is small type across the page's width, as a standard letter's text is."""
+    regions = page.regions
+    return bool(regions.widths[region] > _TEXT_WIDTH_MM * page.per_mm and regions.glyph[region] < 4)
+
+
 def _left_out(page: Survey) -> np.ndarray:
     """For each region, the share that it lacks of the line or the logo that it is a piece of.
 
@@ -78,7 +85,7 @@ def _left_out(page: Survey) -> np.ndarray:
     gaps = (boxes - regions.boxes) * (1, 1, -1, -1)  # to the sides of every other region
     within = (gaps >= -1).all(axis=2)
     same_line = (gaps[..., 1::2].max(axis=2) <= 0.2 * heights + 1) & (regions.core > 0.5)
-    compact = poses.areas(regions.boxes) < _LARGEST_LOGO * page.per_mm**2
+    compact = poses.areas(regions.boxes) < LARGEST_LOGO * page.per_mm**2
     logo = compact & (regions.core > 0.85) & (regions.glyph > 5.5)
     whole = np.where(within & (same_line | logo), regions.mass, 0).max(axis=1)
     return 1 - regions.mass / np.maximum(whole, regions.mass + 1e-6)

@@ -18,8 +18,8 @@ _SHAPE_TOLERANCE = 0.3  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
 _MOST_GUESSES = 60
 _MOST_SLID = 32
-_LEAST_SLID = 0.5
-_LEAST_INK = 9  # the mean darkness of a place that may hold a logo
+_LEAST_SLID = 0.42
+_LEAST_INK = 5  # the mean darkness of a place that may hold a logo
 _DRIFT_MM = 10
 _ROUGH_CELLS = 14
 
@@ -119,8 +119,8 @@ class Index:
         marks = marks[np.argsort(~np.isin(marks, suspects), kind="stable")[:_MOST_SLID]]
         levels, found = ink.astype(np.float32), []
         for mark in marks.tolist():
-            (x, y), wanted = self.marks[mark].specimens.miniature
-            x, y, correlation = slide(levels, wanted, x, y, _DRIFT_MM)
+            (x, y), wanted, deepest = self.marks[mark].specimens.miniature
+            x, y, correlation = slide(np.minimum(levels, deepest), wanted, x, y, _DRIFT_MM)
             if correlation > _LEAST_SLID:
                 found.append((mark, x, y, x + wanted.shape[1], y + len(wanted)))
         if not found:
@@ -129,6 +129,16 @@ class Index:
         patterns = windows.standardize(windows.sample(page.integral, boxes)[:, 0])
         rows, which = np.nonzero(marks[:, np.newaxis] == self._mark_of[self._whole])
         return self._ranked(page, patterns, rows, self._whole[which], boxes[rows], rows * 0)
+
+    def rivals(self, page: Survey, pose: np.ndarray, levels: np.ndarray) -> list[Guess]:
+        """Every mark of the right shape, scored on the `levels` that lie at an aligned pose."""
+        width, height = poses.size(pose).tolist()
+        sides = self._sides[self._mark_of[self._whole]]
+        neurons = self._whole[np.abs(np.log(sides[:, 0] / sides[:, 1] * height / width)) < 0.15]
+        rows = np.zeros_like(neurons)
+        boxes = np.tile(poses.bounds(pose), (len(rows), 1))
+        pattern = windows.standardize(levels[np.newaxis])
+        return self._ranked(page, pattern, rows, neurons, boxes, rows + poses.turns_of(pose))
 
     def pose(self, guess: Guess) -> np.ndarray:
         """The whole mark's pose, if the guess is right."""

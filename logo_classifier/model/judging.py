@@ -121,7 +121,7 @@ def _look(
     look = weigh(second.compare(seen))
     if look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
         look = weigh(second.compare_bent(seen))
-    if look.margin < _CLEAR and output > 0.6 and circumstances.resized < 0.4:
+    if look.margin < _CLEAR and output > 0.5 and circumstances.resized < 0.4:
         cleaned, covered = second.uncovered(seen)
         if 0 < covered < _MOST_COVERED:
             look = max(look, weigh(second.compare_bent(cleaned), covered))

@@ -78,14 +78,19 @@ class Specimens:
         return known.mean(axis=0) if len(known) else self.places[0]
 
     @cached_property
-    def miniature(self) -> tuple[list[int], np.ndarray]:
-        """Its usual top left corner in mm, and its ink at a pixel to the mm, for `slide`."""
+    def miniature(self) -> tuple[list[int], np.ndarray, float]:
+        """For `slide`: its usual corner in mm, its ink at a pixel to the mm, and the deepest."""
         left, top, right, bottom = self.box.round().astype(int)
         size = np.maximum(self.home[2:] - self.home[:2], 2).round().astype(int).tolist()
         gray = light.gray_of(self.crops[0])[top:bottom, left:right]
         ink = -cv2.resize(gray, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+        deepest = 1.1 * (255 + float(ink.max()))
         ink -= ink.mean()
-        return self.home[:2].round().astype(int).tolist(), ink / (np.linalg.norm(ink) + 1e-3)
+        return (
+            self.home[:2].round().astype(int).tolist(),
+            ink / (np.linalg.norm(ink) + 1e-3),
+            deepest,
+        )
 
     def resized(self, area: float) -> float:
         """The log of the scale between `area`, in square mm, and the nearest specimen's."""

@@ -11,7 +11,7 @@ from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
 
 _TRIES = 14
-_LEAST_OUTPUT = 0.35
+_LEAST_OUTPUT = 0.3
 _SURE = 0.7
 _TILTS = (-22, 22, -40, 40)  # degrees
 
@@ -24,9 +24,16 @@ def find_matches(
     guesses = index.guesses(page)
     search.check(guesses, tries)
     if not search.sure:
-        search.check(index.guesses_at_home(page, [guess.mark for guess in guesses]), tries // 3)
+        search.check(
+            index.guesses_at_home(page, [guess.mark for guess in guesses]), tries // 3, close=True
+        )
     if not search.sure and page.photographed:
         search.check_tilted(guesses)
+    if len(index.marks) > 1 and (found := [match for match in search.matches if match.score > 0.5]):
+        # A twin must be heard even where its own regions did not lead to it.
+        best = max(found, key=lambda match: match.score)
+        rivals = index.rivals(page, best.pose, best.levels)
+        search.check([guess for guess in rivals if guess.output > best.output - 0.15], tries, 0.4)
     return sorted(search.matches, key=lambda match: -match.score), guesses
 
 
@@ -37,12 +44,14 @@ class _Search:
         self.sure: list[Match] = []
         self._tried: dict[tuple[int, int], list[np.ndarray]] = {}
 
-    def check(self, guesses: Sequence[Guess], tries: int) -> None:
+    def check(
+        self, guesses: Sequence[Guess], tries: int, rival: float = 0.62, *, close: bool = False
+    ) -> None:
         for guess in guesses:
             # Past the budget or a sure match, only a likely rival is still worth a look.
-            least = 0.8 if tries <= 0 else 0.62 if self.sure else _LEAST_OUTPUT
+            least = 0.8 if tries <= 0 else rival if self.sure else _LEAST_OUTPUT
             if guess.output > least and not any(_repeats(guess, match) for match in self.sure):
-                tries -= self._check(guess)
+                tries -= self._check(guess, close=close)
 
     def check_tilted(self, guesses: Sequence[Guess]) -> None:
         """Try the best guesses at other angles, for the corner of a sheet that curls."""
@@ -52,7 +61,7 @@ class _Search:
             if not self.sure:
                 self._check(guess, tilt)
 
-    def _check(self, guess: Guess, tilt: float = 0.0) -> bool:
+    def _check(self, guess: Guess, tilt: float = 0.0, *, close: bool = False) -> bool:
         """Align a guess and judge it, unless that has been done from about the same start."""
         start = self._index.pose(guess)
         start = poses.tilted(start, tilt) if tilt else start
@@ -63,7 +72,7 @@ class _Search:
         ):
             return False
         mark = self._index.marks[guess.mark]
-        pose = mark.specimens.template(guess.level).locate(self._page, start)
+        pose = mark.specimens.template(guess.level).locate(self._page, start, close=close)
         if pose is not None and not any(np.abs(old - pose).max() < 0.3 for old in before):
             before.append(pose)
             match = judge(mark, self._page, guess, pose)

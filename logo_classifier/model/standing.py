@@ -11,6 +11,7 @@ GRAPHIC = 3.0
 """The prominence above which a region is a logo rather than type."""
 LETTERHEAD = 2.0
 """The standing above which a region is taken for somebody's letterhead."""
+LARGEST_LOGO = 1300  # square mm
 _HEADING_MM = 42
 
 
@@ -43,6 +44,23 @@ def could_be_logos(page: Survey) -> np.ndarray:
     dense = regions.mass > 0.14 * page.contrast * width * height
     compact = (width < 9 * height) & (height < 2 * width) & (width * height > 130)
     return dense & compact & (width * height < 2500) & (prominences(page) > GRAPHIC)
+
+
+def is_piece_of_logo(page: Survey, box: np.ndarray) -> bool:
+    """Whether a box lies within a much larger region of equally large, dense print."""
+    regions, area = page.regions, poses.areas(box)
+    around = poses.shared_areas(regions.boxes, box) > 0.8 * area
+    areas = poses.areas(regions.boxes)
+    dense = regions.mass * page.per_mm**2 > 0.1 * page.contrast * areas
+    return bool(
+        (
+            around
+            & dense
+            & (areas > 1.8 * area)
+            & (areas < LARGEST_LOGO * page.per_mm**2)
+            & (regions.core > 0.85)
+        ).any()
+    )
 
 
 def has_heading(page: Survey, standing: np.ndarray, turns: int) -> bool:

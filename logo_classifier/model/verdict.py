@@ -9,7 +9,13 @@ from logo_classifier.model.index import Index
 from logo_classifier.model.judging import Match
 from logo_classifier.model.marks import Model
 from logo_classifier.model.matching import find_matches
-from logo_classifier.model.standing import LETTERHEAD, could_be_logos, has_heading, standings
+from logo_classifier.model.standing import (
+    LETTERHEAD,
+    could_be_logos,
+    has_heading,
+    is_piece_of_logo,
+    standings,
+)
 from logo_classifier.networks.decision import Thresholds, accept
 from logo_classifier.results import Candidate, Reason
 from logo_classifier.vision import poses
@@ -18,6 +24,7 @@ from logo_classifier.vision.survey import Survey, survey
 _HEAD_MM = 70.0
 _HOME_MM = 15.0
 _FOUND = 0.5
+_SIMPLE = 14  # corners; a letter or a few dots are in many logos
 # A sender that the second look does not confirm still ranks, by this share of its network output.
 _UNCONFIRMED = 0.1
 
@@ -123,6 +130,9 @@ class Judge:
     def _is_letterhead(self, match: Match, page: Survey, matches: Sequence[Match]) -> bool:
         specimens = self.marks[match.mark].specimens
         place, turns = page.place_of(match.pose), poses.turns_of(match.pose)
+        simple = specimens.second_look(match.level).intricacy < _SIMPLE and not match.covered
+        if simple and not self.marks[match.mark].drawn and is_piece_of_logo(page, match.box):
+            return False
         moved = np.abs(specimens.places - place).max(axis=1)
         resized = np.abs(np.log(poses.areas(specimens.places) / poses.areas(place)))
         if ((moved < _HOME_MM) & (resized < 0.5)).any():

@@ -26,12 +26,19 @@ def view(pyramid: tuple[np.ndarray, ...], pose: np.ndarray, shape: tuple[int, in
 
 
 def align(
-    pyramid: tuple[np.ndarray, ...], pose: np.ndarray, template: np.ndarray, steps: int
+    pyramid: tuple[np.ndarray, ...],
+    pose: np.ndarray,
+    template: np.ndarray,
+    steps: int,
+    darkest: float = 0.0,
 ) -> tuple[np.ndarray, float]:
-    """The pose near `pose` at which the page is most like `template`, and their correlation."""
+    """The pose near `pose` at which the page is most like `template`, and their correlation.
+
+    Levels under `darkest` count as that, so that a pen cannot outweigh a pale logo.
+    """
     pose = pose.copy()
     level = _level(pose, template.shape)
-    return pose, _align(pyramid[level], 0.5**level, pose, template, steps)
+    return pose, _align(pyramid[level], 0.5**level, pose, template, steps, np.float32(darkest))
 
 
 def _level(pose: np.ndarray, shape: tuple[int, ...]) -> int:
@@ -72,7 +79,12 @@ def _dot(first: np.ndarray, second: np.ndarray) -> float:
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
 def _align(
-    picture: np.ndarray, scale: float, pose: np.ndarray, template: np.ndarray, steps: int
+    picture: np.ndarray,
+    scale: float,
+    pose: np.ndarray,
+    template: np.ndarray,
+    steps: int,
+    darkest: np.float32,
 ) -> float:
     """Inverse compositional steps (Baker and Matthews), with gain, offset and slope of the light.
 
@@ -109,7 +121,7 @@ def _align(
     for step in range(steps + 1):
         _view(picture, scale, pose, seen)
         for i in range(len(flat)):
-            flat[i] -= 200  # keeps the float32 sums precise
+            flat[i] = max(flat[i], darkest) - 200  # keeps the float32 sums precise
         for a in range(10):
             total = float(_dot(basis[a], flat))
             for k in range(a):

@@ -11,6 +11,7 @@ def slide(
 
     Both are float32, and `wanted` has mean 0 and length 1.
     """
+    # Type changes quickly along a line, so only rows are skipped at first.
     x, y, correlation = _slide(picture, wanted, x, y, reach, 2)
     return _slide(picture, wanted, x, y, 1, 1) if correlation > 0.3 else (x, y, correlation)
 
@@ -24,7 +25,7 @@ def _slide(
     count = min(x + reach, picture.shape[1] - width) + 1 - first
     best_x, best_y, best = x, y, 0.0
     for top in range(max(y - reach, 0), min(y + reach, picture.shape[0] - height) + 1, step):
-        for k in range(0, count, step):
+        for k in range(count):
             total = squares = product = np.float32(0)
             for row in range(height):
                 for column in range(width):

@@ -117,6 +117,8 @@ def survey(
     Only experiments switch `normalize` off.
     """
     outline = None if whole or as_is else find_page(picture)
+    if outline is not None and _only_trims(outline, picture.shape):
+        outline = None
     page, to_picture = _flat_page(picture, outline)
     cells = cells_of(page, normalize=normalize)
     per_mm, shape, contrast = cells.per_mm, cells.tone.shape, print_contrast(cells)
@@ -194,6 +196,15 @@ def close_up(crop: np.ndarray, boxes: np.ndarray, per_mm: float, contrast: float
         bands=(),
         bilevel=False,
         blank=False,
+    )
+
+
+def _only_trims(outline: np.ndarray, shape: tuple[int, ...]) -> bool:
+    """Whether an outline cuts one end off a picture of a whole sheet: a dark band, not a desk."""
+    spans = np.ptp(outline, axis=0) / (shape[1], shape[0])
+    is_sheet = 1.25 < max(shape[:2]) / min(shape[:2]) < 1.45
+    return bool(
+        is_sheet and spans.max() > 0.96 and cv2.contourArea(outline) > 0.72 * shape[0] * shape[1]
     )
 
 

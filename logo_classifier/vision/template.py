@@ -40,6 +40,16 @@ class Template:
         return np.array([view(pyramid_of(g), self._in_crop, self.shape) for g in self._grays])
 
     @cached_property
+    def darkest(self) -> float:
+        """The level under which ink is too dark to be the mark's."""
+        return max(
+            0.0,
+            255
+            - 1.25
+            * (255 - float(np.quantile(self.looks[0, MARGIN:-MARGIN, MARGIN:-MARGIN], 0.02))),
+        )
+
+    @cached_property
     def _stages(self) -> list[tuple[np.ndarray, int, float]]:
         pyramid = pyramid_of(np.mean(self._grays, axis=0).astype(np.uint8))
         shapes = [(self.shape[0] // by, self.shape[1] // by) for by, _, _ in _STAGES]
@@ -49,12 +59,15 @@ class Template:
             if min(shape) >= 8
         ]
 
-    def locate(self, page: Survey, guess: np.ndarray) -> np.ndarray | None:
-        """The mark's pose on the page near `guess`, or None if nothing there resembles it."""
+    def locate(self, page: Survey, guess: np.ndarray, *, close: bool = False) -> np.ndarray | None:
+        """The mark's pose on the page near `guess`, or None if nothing there resembles it.
+
+        A guess that is known to be `close` skips the coarse stage, which other ink easily misleads.
+        """
         pose = page.to_gray @ guess @ self._frame
-        for template, steps, least in self._stages:
-            pose, correlation = align(page.pyramid, pose, template, steps)
-            if not correlation > least:
+        for template, steps, least in self._stages[-2:] if close else self._stages:
+            pose, correlation = align(page.pyramid, pose, template, steps, self.darkest)
+            if not correlation > least * (0.75 if close else 1):
                 return None
         pose = page.from_gray @ pose @ self._unframe
         return (

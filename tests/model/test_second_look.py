@@ -101,3 +101,15 @@ def test_a_small_logo_is_learned_rather_than_a_large_stamp_or_title(decoy):
     recognizer = recognizer_of(decoy(headed(letter())))
     assert recognizer.classify(headed(letter())).sender == "Harbor"
     assert recognizer.classify(decoy(letter())).sender is None
+
+
+def test_a_simple_mark_is_not_found_in_a_piece_of_a_larger_logo():
+    def dots(rows):
+        page = letter()
+        for row, column in np.ndindex(rows, 3):
+            cv2.circle(page, (100 + 34 * column, 70 + 34 * row), 13, INK, -1, cv2.LINE_AA)
+        return page
+
+    recognizer = recognizer_of(dots(1))
+    assert recognizer.classify(dots(1)).sender == "Harbor"
+    assert recognizer.classify(dots(3)).sender is None
