@@ -100,7 +100,9 @@ def _suspicions(page: Survey, rank: np.ndarray) -> np.ndarray:
     losses = np.zeros(len(rank))
     for box, loss in suspects:
         shared = poses.shared_areas(boxes, box)
-        apart = np.flatnonzero((shared == 0) & (rank > _LEAST_RIVAL)).tolist()
+        # The last letters of a word are no rival to its first.
+        near = poses.shared_areas(boxes, box + np.array([-5, -5, 5, 5]) * page.per_mm) > 0
+        apart = np.flatnonzero(~near & (rank > _LEAST_RIVAL)).tolist()
         if any(not is_typeset(page, region) for region in apart):
             mostly = (shared > 0.6 * areas) | ((loss == _STAMP) & (shared > 0.3 * areas))
             losses[mostly] = np.maximum(losses[mostly], loss)
