@@ -173,3 +173,11 @@ def test_missing_files_raise(sample_recognizer, tmp_path):
         sample_recognizer.classify_file(tmp_path / "none.pdf")
     with pytest.raises(ModelError, match="no model"):
         Recognizer.load(tmp_path / "none.h5")
+
+
+@pytest.mark.parametrize("gray", [False, True])
+def test_every_sample_example_is_recognized(sample_recognizer, gray):
+    for path in sorted((INBOX.parent / "examples").glob("*/*")):
+        with Image.open(path) as image:
+            picture = np.asarray(image.convert("L" if gray else "RGB"))
+        assert sample_recognizer.classify(picture).sender == path.parent.name, path

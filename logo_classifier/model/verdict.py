@@ -130,12 +130,15 @@ class Judge:
     def _is_letterhead(self, match: Match, page: Survey, matches: Sequence[Match]) -> bool:
         specimens = self.marks[match.mark].specimens
         place, turns = page.place_of(match.pose), poses.turns_of(match.pose)
-        simple = specimens.second_look(match.level).intricacy < _SIMPLE and not match.covered
-        if simple and not self.marks[match.mark].drawn and is_piece_of_logo(page, match.box):
-            return False
         moved = np.abs(specimens.places - place).max(axis=1)
         resized = np.abs(np.log(poses.areas(specimens.places) / poses.areas(place)))
-        if ((moved < _HOME_MM) & (resized < 0.5)).any():
+        at_home = ((moved < _HOME_MM) & (resized < 0.5)).any()
+        # A simple emblem in its own place and colors is proved, whatever name stands by it.
+        proved = self.marks[match.mark].drawn or (at_home and page.colored and specimens.vivid)
+        simple = specimens.second_look(match.level).intricacy < _SIMPLE and not match.covered
+        if simple and not proved and is_piece_of_logo(page, match.box):
+            return False
+        if at_home:
             return True
         if turns and place[1] > _HEAD_MM:
             return False
