@@ -15,6 +15,7 @@ from logo_classifier.vision.likeness import Likeness, Usual
 _INTRICACIES = (8.0, 25.0, 50.0)
 _SHORTFALLS = (0.09, 0.22, 0.38)
 _MOST_FLAWS = (0.9, 3.0, 12.0)
+_CLEAN_SHORTFALL = 0.16
 _LEAST_FLAW = 0.3
 _LEAST_FLAW_COVERED = 0.9
 
@@ -51,7 +52,10 @@ def margin(
         return -math.inf
     # What lay under other ink agrees by construction, so the rest has to agree all the better.
     leeway = min(circumstances.leeway, 1) * (0.8 - covered) if covered else circumstances.leeway
-    shortfall = max(float(np.interp(intricacy, _INTRICACIES, _SHORTFALLS)), 2.5 * usual.shortfall)
+    # Where most of a print is clean, a part that disagrees is missing or different, not worn.
+    worn = max(_CLEAN_SHORTFALL, 10 * likeness.noise)
+    shortfall = min(float(np.interp(intricacy, _INTRICACIES, _SHORTFALLS)), worn / leeway)
+    shortfall = max(shortfall, 2.5 * usual.shortfall)
     shortfall = min(leeway * shortfall, _SHORTFALLS[-1])
     # One bad spot on a clean print is a different logo. On a rough one, it is more of the same.
     flaw = max(min(60 * likeness.noise, 0.9), 30 * likeness.noise)

@@ -46,8 +46,8 @@ def could_be_logos(page: Survey) -> np.ndarray:
     return dense & compact & (width * height < 2500) & (prominences(page) > GRAPHIC)
 
 
-def is_piece_of_logo(page: Survey, box: np.ndarray) -> bool:
-    """Whether a box lies within a much larger region of equally large, dense print."""
+def is_piece_of_logo(page: Survey, box: np.ndarray, times: float) -> bool:
+    """Whether a box lies within a region so many `times` its area, of print as large and dense."""
     regions, area = page.regions, poses.areas(box)
     around = poses.shared_areas(regions.boxes, box) > 0.8 * area
     areas = poses.areas(regions.boxes)
@@ -57,7 +57,7 @@ def is_piece_of_logo(page: Survey, box: np.ndarray) -> bool:
         (
             around
             & dense
-            & (areas > 1.8 * area)
+            & (areas > times * area)
             & (areas < LARGEST_LOGO * page.per_mm**2)
             & (regions.core > 0.85)
         ).any()

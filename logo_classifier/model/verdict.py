@@ -7,7 +7,7 @@ import numpy as np
 
 from logo_classifier.model.index import Index
 from logo_classifier.model.judging import Match
-from logo_classifier.model.marks import Model
+from logo_classifier.model.marks import AS_PRINTED, Model
 from logo_classifier.model.matching import find_matches
 from logo_classifier.model.standing import (
     LETTERHEAD,
@@ -24,6 +24,7 @@ from logo_classifier.vision.survey import Survey, survey
 _HEAD_MM = 70.0
 _HOME_MM = 15.0
 _FOUND = 0.5
+_FEATURELESS = 3  # corners; a disk has none
 _SIMPLE = 14  # corners; a letter or a few dots are in many logos
 # A sender that the second look does not confirm still ranks, by this share of its network output.
 _UNCONFIRMED = 0.1
@@ -127,16 +128,26 @@ class Judge:
                 return True
         return False
 
+    def _is_distinct(self, match: Match, page: Survey, *, at_home: bool) -> bool:
+        """Whether a match is more than a shape that other logos also contain."""
+        mark = self.marks[match.mark]
+        in_color = page.colored and mark.specimens.vivid
+        # In its own place and colors it is proved, whatever name stands by it.
+        if at_home and (in_color or mark.drawn):
+            return True
+        corners = min(mark.specimens.second_look(at).intricacy for at in (AS_PRINTED, match.level))
+        if corners < _FEATURELESS and not in_color:
+            return at_home and not is_piece_of_logo(page, match.box, 1.3)
+        simple = corners < _SIMPLE and not match.covered and not mark.drawn
+        return not (simple and is_piece_of_logo(page, match.box, 1.8))
+
     def _is_letterhead(self, match: Match, page: Survey, matches: Sequence[Match]) -> bool:
         specimens = self.marks[match.mark].specimens
         place, turns = page.place_of(match.pose), poses.turns_of(match.pose)
         moved = np.abs(specimens.places - place).max(axis=1)
         resized = np.abs(np.log(poses.areas(specimens.places) / poses.areas(place)))
         at_home = ((moved < _HOME_MM) & (resized < 0.5)).any()
-        # A simple emblem in its own place and colors is proved, whatever name stands by it.
-        proved = self.marks[match.mark].drawn or (at_home and page.colored and specimens.vivid)
-        simple = specimens.second_look(match.level).intricacy < _SIMPLE and not match.covered
-        if simple and not proved and is_piece_of_logo(page, match.box):
+        if not self._is_distinct(match, page, at_home=bool(at_home)):
             return False
         if at_home:
             return True

@@ -113,3 +113,14 @@ def test_a_simple_mark_is_not_found_in_a_piece_of_a_larger_logo():
     recognizer = recognizer_of(dots(1))
     assert recognizer.classify(dots(1)).sender == "Harbor"
     assert recognizer.classify(dots(3)).sender is None
+
+
+def test_a_plain_disk_without_its_color_counts_only_in_its_own_place():
+    def disk(x, gray):
+        page = cv2.circle(letter(), (x, 100), 40, RED, -1, cv2.LINE_AA)
+        return cv2.cvtColor(page, cv2.COLOR_RGB2GRAY) if gray else page
+
+    recognizer = recognizer_of(disk(120, gray=False))
+    assert recognizer.classify(disk(120, gray=True)).sender == "Harbor"
+    assert recognizer.classify(disk(600, gray=False)).sender == "Harbor"
+    assert recognizer.classify(disk(600, gray=True)).sender is None
