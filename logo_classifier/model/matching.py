@@ -34,6 +34,10 @@ def find_matches(
         best = max(found, key=lambda match: match.score)
         rivals = index.rivals(page, best.pose, best.levels)
         search.check([guess for guess in rivals if guess.output > best.output - 0.15], tries, 0.4)
+        if not page.colored and index.marks[best.mark].specimens.vivid:
+            # So must one in other colors that was taught a different part of the logo.
+            suspects = [guess.mark for guess in guesses]
+            search.check(index.guesses_at_home(page, suspects), tries // 3, 0.4, close=True)
     return sorted(search.matches, key=lambda match: -match.score), guesses
 
 

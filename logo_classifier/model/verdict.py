@@ -24,6 +24,7 @@ from logo_classifier.vision.survey import Survey, survey
 _HEAD_MM = 70.0
 _HOME_MM = 15.0
 _FOUND = 0.5
+_DOUBT = 0.45
 _FEATURELESS = 3  # corners; a disk has none
 _SIMPLE = 14  # corners; a letter or a few dots are in many logos
 # A sender that the second look does not confirm still ranks, by this share of its network output.
@@ -71,7 +72,7 @@ class Judge:
         for guess in guesses:
             if (owner := self.owners[guess.mark]) is not None:
                 outputs[owner] = max(outputs.get(owner, 0), guess.output)
-        return [match for match in matches if not self._outdone(match, matches)], outputs
+        return [match for match in matches if not self._outdone(match, matches, page)], outputs
 
     def examine(self, picture: np.ndarray) -> tuple[Survey, Verdict]:
         """The page in a picture, and the verdict on it."""
@@ -93,16 +94,24 @@ class Judge:
         found = [match for match in matches if match.score > _FOUND]
         explained = tuple(match.box for match in found if self.owners[match.mark] is None)
         scores = {name: _UNCONFIRMED * output for name, output in outputs.items()}
-        best, subordinate = None, None
+        best, subordinate, doubted = None, None, list[str]()
         for match in matches:
             name = self.owners[match.mark]
             if name is None or match.score <= scores.get(name, 0):
                 continue
-            if self._is_letterhead(match, page, matches):
+            counts = self._is_letterhead(match, page, matches)
+            if counts and self._is_distinct(match, page):
                 scores[name] = match.score
                 best = best or match
             elif match.score > _FOUND:
                 subordinate = subordinate or name
+                if counts and not any(
+                    poses.shared_areas(o.box, match.box) for o in found if o.mark != match.mark
+                ):
+                    doubted.append(name)
+        if best is not None and best.score > _FOUND:
+            # A shape too plain to name its sender still casts doubt on a logo beside it.
+            scores |= {name: max(scores.get(name, 0), _DOUBT) for name in doubted}
         ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))
         if best is not None and self.owners[best.mark] != ranked[0][0]:
             best = None
@@ -113,7 +122,7 @@ class Judge:
             subordinate,
         )
 
-    def _outdone(self, match: Match, matches: Sequence[Match]) -> bool:
+    def _outdone(self, match: Match, matches: Sequence[Match], page: Survey) -> bool:
         """Whether another sender's mark, or an ignored one, explains the same ink better."""
         owner = self.owners[match.mark]
         for other in matches:
@@ -122,15 +131,23 @@ class Judge:
                 continue
             if poses.shared_areas(other.box, match.box) < 0.7 * poses.areas(match.box):
                 continue
-            if poses.areas(match.box) < 0.7 * poses.areas(other.box):
+            # In gray, the two may be one logo in two colors, of which one was taught in part.
+            color_lost = not page.colored and self.marks[match.mark].specimens.vivid
+            if poses.areas(match.box) < 0.7 * poses.areas(other.box) and not color_lost:
                 return True  # an emblem that is part of the rival's logo
             if rival is None or match.likeness.flaw > 3 * other.likeness.flaw + 0.1:
                 return True
         return False
 
-    def _is_distinct(self, match: Match, page: Survey, *, at_home: bool) -> bool:
+    def _is_at_home(self, match: Match, page: Survey) -> bool:
+        places, place = self.marks[match.mark].specimens.places, page.place_of(match.pose)
+        moved = np.abs(places - place).max(axis=1)
+        resized = np.abs(np.log(poses.areas(places) / poses.areas(place)))
+        return bool(((moved < _HOME_MM) & (resized < 0.5)).any())
+
+    def _is_distinct(self, match: Match, page: Survey) -> bool:
         """Whether a match is more than a shape that other logos also contain."""
-        mark = self.marks[match.mark]
+        mark, at_home = self.marks[match.mark], self._is_at_home(match, page)
         in_color = page.colored and mark.specimens.vivid
         # In its own place and colors it is proved, whatever name stands by it.
         if at_home and (in_color or mark.drawn):
@@ -144,12 +161,7 @@ class Judge:
     def _is_letterhead(self, match: Match, page: Survey, matches: Sequence[Match]) -> bool:
         specimens = self.marks[match.mark].specimens
         place, turns = page.place_of(match.pose), poses.turns_of(match.pose)
-        moved = np.abs(specimens.places - place).max(axis=1)
-        resized = np.abs(np.log(poses.areas(specimens.places) / poses.areas(place)))
-        at_home = ((moved < _HOME_MM) & (resized < 0.5)).any()
-        if not self._is_distinct(match, page, at_home=bool(at_home)):
-            return False
-        if at_home:
+        if self._is_at_home(match, page):
             return True
         if turns and place[1] > _HEAD_MM:
             return False

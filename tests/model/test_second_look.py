@@ -124,3 +124,12 @@ def test_a_plain_disk_without_its_color_counts_only_in_its_own_place():
     assert recognizer.classify(disk(120, gray=True)).sender == "Harbor"
     assert recognizer.classify(disk(600, gray=False)).sender == "Harbor"
     assert recognizer.classify(disk(600, gray=True)).sender is None
+
+
+def test_a_plain_taught_shape_beside_a_taught_logo_makes_the_page_ambiguous():
+    def disk(page, x):
+        return cv2.circle(page, (x, 100), 40, INK, -1, cv2.LINE_AA)
+
+    lessons = {"Harbor": [Lesson(tile(letter()))], "Moon": [Lesson(disk(letter(), 120))]}
+    recognizer = Recognizer(teach(Model(), lessons)[0])
+    assert recognizer.classify(disk(tile(letter()), 700)).reason == "ambiguous"
