@@ -1,6 +1,7 @@
 """Searching a page: which of the network's guesses are worth aligning and judging."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -23,10 +24,9 @@ def find_matches(
     search = _Search(index, page)
     guesses = index.guesses(page)
     search.check(guesses, tries)
+    at_home = cache(lambda: index.guesses_at_home(page, [guess.mark for guess in guesses]))
     if not search.sure:
-        search.check(
-            index.guesses_at_home(page, [guess.mark for guess in guesses]), tries // 3, close=True
-        )
+        search.check(at_home(), tries // 3, close=True)
     if not search.sure and page.photographed:
         search.check_tilted(guesses)
     if len(index.marks) > 1 and (found := [match for match in search.matches if match.score > 0.5]):
@@ -36,8 +36,7 @@ def find_matches(
         search.check([guess for guess in rivals if guess.output > best.output - 0.15], tries, 0.4)
         if not page.colored and index.marks[best.mark].specimens.vivid:
             # So must one in other colors that was taught a different part of the logo.
-            suspects = [guess.mark for guess in guesses]
-            search.check(index.guesses_at_home(page, suspects), tries // 3, 0.4, close=True)
+            search.check(at_home(), tries // 3, 0.4, close=True)
     return sorted(search.matches, key=lambda match: -match.score), guesses
 
 
