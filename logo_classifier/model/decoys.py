@@ -6,7 +6,6 @@ import cv2
 import numpy as np
 
 from logo_classifier.vision import light, poses
-from logo_classifier.vision.align import view
 from logo_classifier.vision.survey import Survey
 
 _HEAD_MM = 110
@@ -43,7 +42,8 @@ def is_capitals(page: Survey, box: np.ndarray) -> bool:
     left, top, right, bottom = box
     if right - left < 3 * (bottom - top) or bottom - top < 8:
         return False
-    ink = 255 - view(page.pyramid, page.to_gray @ poses.of_box(box), (20, 120))
+    pose = poses.of_box(box)
+    ink = 255 - page.detail_at(pose).view(pose, (20, 120))
     slices = ink.reshape(20, 6, 20).max(axis=2)
     depths = slices.max(axis=0)
     full = (slices > 0.5 * depths).sum(axis=0) >= 17
@@ -52,9 +52,9 @@ def is_capitals(page: Survey, box: np.ndarray) -> bool:
 
 def is_barcode(page: Survey, box: np.ndarray) -> bool:
     """Whether much of a region is upright stripes, which look alike whoever printed them."""
-    pose = page.to_gray @ poses.of_box(box)
-    width, height = np.maximum(poses.size(pose), 2).astype(int)
-    seen = view(page.pyramid, pose, (height, width))
+    pose = poses.of_box(box)
+    width, height = np.maximum(poses.size(pose) * page.detail.size, 2).astype(int)
+    seen = page.detail_at(pose).view(pose, (height, width))
     dark = seen < (seen.min() + seen.max()) / 2
     step = max(height // 8, 1)
     upper, lower = dark[:-step], dark[step:]

@@ -96,7 +96,7 @@ class Index:
             np.repeat(sizes[asked], len(turns)),
             self._sketches,
             self._sizes,
-            self._never if page.bilevel or page.bands else self._bilevel,
+            self._never if page.bilevel or page.detail.bands else self._bilevel,
         )
         regions, turned = np.divmod(rows, len(turns))
         neurons = self._by_shape[ranks]
@@ -117,10 +117,10 @@ class Index:
         inked = total > _LEAST_INK * poses.areas(self._homes)
         marks = self._homed[inked]
         marks = marks[np.argsort(~np.isin(marks, suspects), kind="stable")[:_MOST_SLID]]
-        levels, found = ink.astype(np.float32), []
+        found = []
         for mark in marks.tolist():
             (x, y), wanted, deepest = self.marks[mark].specimens.miniature
-            x, y, correlation = slide(np.minimum(levels, deepest), wanted, x, y, _DRIFT_MM)
+            x, y, correlation = slide(ink, wanted, x, y, _DRIFT_MM, deepest)
             if correlation > _LEAST_SLID:
                 found.append((mark, x, y, x + wanted.shape[1], y + len(wanted)))
         if not found:

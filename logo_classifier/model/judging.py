@@ -12,6 +12,7 @@ from logo_classifier.model.marks import AS_PRINTED, Mark, Specimens
 from logo_classifier.vision import poses, windows
 from logo_classifier.vision.likeness import Likeness
 from logo_classifier.vision.survey import Survey
+from logo_classifier.vision.template import Found
 
 _CLEAR = 3.0  # a margin past which more work would change nothing
 _HOPELESS = 0.35  # an agreement that bending cannot mend
@@ -47,8 +48,8 @@ class _Look(NamedTuple):
     covered: float = 0.0
 
 
-def judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
-    specimens = mark.specimens
+def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
+    specimens, (pose, seen) = mark.specimens, found
     levels = page.levels_at(pose)
     inputs = levels[np.newaxis]
     on_band = page.is_on_band(pose)
@@ -56,7 +57,6 @@ def judge(mark: Mark, page: Survey, guess: Guess, pose: np.ndarray) -> Match:
         # Colored light or a band may have changed the hues, which are judged apart below.
         inputs = np.array([levels, np.repeat(levels.reshape(-1, 3).mean(axis=1), 3)])
     output = float(mark.outputs(windows.standardize(inputs), guess.level).max())
-    seen = specimens.template(guess.level).seen(page, pose)
     # A band's color says nothing of the logo's own.
     comparable = specimens.banded[specimens.colored] == on_band
     compares_color = page.colored and bool(comparable.any())

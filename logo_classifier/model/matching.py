@@ -27,7 +27,7 @@ def find_matches(
     at_home = cache(lambda: index.guesses_at_home(page, [guess.mark for guess in guesses]))
     if not search.sure:
         search.check(at_home(), tries // 3, close=True)
-    if not search.sure and page.photographed:
+    if not search.sure and page.uneven:
         search.check_tilted(guesses)
     if len(index.marks) > 1 and (found := [match for match in search.matches if match.score > 0.5]):
         # A twin must be heard even where its own regions did not lead to it.
@@ -75,10 +75,10 @@ class _Search:
         ):
             return False
         mark = self._index.marks[guess.mark]
-        pose = mark.specimens.template(guess.level).locate(self._page, start, close=close)
-        if pose is not None and not any(np.abs(old - pose).max() < 0.3 for old in before):
-            before.append(pose)
-            match = judge(mark, self._page, guess, pose)
+        found = mark.specimens.template(guess.level).locate(self._page, start, close=close)
+        if found and not any(np.abs(old - found.pose).max() < 0.3 for old in before):
+            before.append(found.pose)
+            match = judge(mark, self._page, guess, found)
             self.matches.append(match)
             if match.score > _SURE:
                 self.sure.append(match)

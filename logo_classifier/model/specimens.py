@@ -20,7 +20,7 @@ Shown = Sequence[tuple[Survey, np.ndarray]]
 def cut_specimens(shown: Shown, *, typeset: bool) -> Specimens:
     """The first page sets the size of the crops."""
     page, pose = shown[0]
-    sides = poses.size(page.to_gray @ pose)
+    sides = poses.size(pose) * page.detail.size
     sides = np.maximum(sides * min(1, math.sqrt(_CROP_PIXELS / sides.prod())), 4).round()
     margin = 6 + round(0.05 * math.sqrt(sides.prod()))
     none = Specimens(

@@ -81,7 +81,8 @@ class Judge:
         short, long = sorted(page.size_mm)
         found = verdict.subordinate or (verdict.match and verdict.match.score > _FOUND)
         # An outline that is not a sheet's may follow a fold, and leave out the letterhead.
-        if page.outline is not None and not found and not 1.24 < long / short < 1.5:
+        least, most = (1.24, 1.5) if page.uneven else (1.18, 1.6)
+        if page.outline is not None and not found and not least < long / short < most:
             whole = survey(picture, whole=True)
             if (second := self.verdict(whole)).match and second.match.score > _FOUND:
                 return whole, second

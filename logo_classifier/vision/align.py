@@ -1,71 +1,82 @@
 """Moving a template over a page until it fits: affine Lucas-Kanade, coarse to fine."""
 
 import math
+from functools import cached_property
 
 import cv2
 import numpy as np
 from numba import njit
 
-_LEVELS = 5
+from logo_classifier.vision import poses
+
+# Pixel i of a half is centered on pixel 2i of the whole.
+_TO_HALF = poses.from_centers(poses.scaling(0.5, 0.5))
 
 
-def pyramid_of(gray: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The picture and its repeated halves. Pixel i of each is centered on 2i of the one before."""
-    levels = [gray]
-    for _ in range(_LEVELS - 1):
-        levels.append(cv2.pyrDown(levels[-1]))
-    return tuple(levels)
+class Pyramid:
+    """A gray picture and its repeated halves. `to_gray` takes poses to its pixels."""
 
+    def __init__(self, gray: np.ndarray, to_gray: np.ndarray = poses.SAME) -> None:
+        self._gray, self._to_gray, self._pixels = gray, to_gray, poses.area(to_gray)
 
-def view(pyramid: tuple[np.ndarray, ...], pose: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """What lies at `pose` on the pyramid's first level, as float32 of `shape` (height, width)."""
-    seen = np.empty(shape, np.float32)
-    level = _level(pose, shape)
-    _view(pyramid[level], 0.5**level, pose, seen)
-    return seen
+    def view(self, pose: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+        """What lies at a pose, as float32 of `shape` (height, width)."""
+        seen, level = np.empty(shape, np.float32), self._level(pose, shape)
+        _view(level._gray, level._to_gray, pose, seen)
+        return seen
 
+    def cut(self, pose: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
+        """The same as uint8, and as sharp as it can be."""
+        level = self._level(pose, shape)
+        to_gray = level._to_gray @ pose @ poses.scaling(1 / shape[1], 1 / shape[0])
+        return poses.warp(level._gray, to_gray, shape, cv2.INTER_CUBIC)
 
-def align(
-    pyramid: tuple[np.ndarray, ...],
-    pose: np.ndarray,
-    template: np.ndarray,
-    steps: int,
-    darkest: float = 0.0,
-) -> tuple[np.ndarray, float]:
-    """The pose near `pose` at which the page is most like `template`, and their correlation.
+    def align(
+        self, pose: np.ndarray, template: np.ndarray, steps: int, darkest: float = 0.0
+    ) -> tuple[np.ndarray, float]:
+        """The pose near `pose` at which the picture is most like `template`, and their correlation.
 
-    Levels under `darkest` count as that, so that a pen cannot outweigh a pale logo.
-    """
-    pose = pose.copy()
-    level = _level(pose, template.shape)
-    return pose, _align(pyramid[level], 0.5**level, pose, template, steps, np.float32(darkest))
+        Levels under `darkest` count as that, so that a pen cannot outweigh a pale logo.
+        """
+        pose, level = pose.copy(), self._level(pose, template.shape)
+        return pose, _align(level._gray, level._to_gray, pose, template, steps, darkest)
 
+    @cached_property
+    def _half(self) -> "Pyramid":
+        return Pyramid(cv2.pyrDown(self._gray), _TO_HALF @ self._to_gray)
 
-def _level(pose: np.ndarray, shape: tuple[int, ...]) -> int:
-    area = abs(pose[0, 0] * pose[1, 1] - pose[0, 1] * pose[1, 0]) / (shape[0] * shape[1])
-    return min(int(0.5 * math.log2(max(area * 1.4, 1))), _LEVELS - 1)
+    def _level(self, pose: np.ndarray, shape: tuple[int, ...]) -> "Pyramid":
+        """The smallest that still has about a pixel for each of `shape`."""
+        level, area = self, poses.area(pose) / (shape[0] * shape[1])
+        while area * level._pixels > 2.86 and level._gray.size > 16:
+            level = level._half
+        return level
 
 
 @njit(nogil=True, cache=True, fastmath={"contract"})
-def _view(picture: np.ndarray, scale: float, pose: np.ndarray, seen: np.ndarray) -> None:
+def _view(picture: np.ndarray, to_picture: np.ndarray, pose: np.ndarray, seen: np.ndarray) -> None:
     height, width = seen.shape
-    last_x, last_y = picture.shape[1] - 1, picture.shape[0] - 1
-    step_x, step_y = np.float32(pose[0, 0] * scale / width), np.float32(pose[1, 0] * scale / width)
+    last_x, last_y = np.float32(picture.shape[1] - 1), np.float32(picture.shape[0] - 1)
+    a, b, c, d = to_picture[0, 0], to_picture[0, 1], to_picture[1, 0], to_picture[1, 1]
+    across_x, across_y = a * pose[0, 0] + b * pose[1, 0], c * pose[0, 0] + d * pose[1, 0]
+    step_x, step_y = np.float32(across_x / width), np.float32(across_y / width)
     for row in range(height):
         u, v = 0.5 / width, (row + 0.5) / height
-        start_x = np.float32((pose[0, 0] * u + pose[0, 1] * v + pose[0, 2] - 0.5) * scale)
-        start_y = np.float32((pose[1, 0] * u + pose[1, 1] * v + pose[1, 2] - 0.5) * scale)
+        p, q = pose[0, 0] * u + pose[0, 1] * v + pose[0, 2], pose[1, 0] * u + pose[1, 1] * v
+        q += pose[1, 2]
+        start_x = np.float32(a * p + b * q + to_picture[0, 2] - 0.5)
+        start_y = np.float32(c * p + d * q + to_picture[1, 2] - 0.5)
         for column in range(width):
             x, y = start_x + step_x * np.float32(column), start_y + step_y * np.float32(column)
-            if not (0 <= x < last_x and 0 <= y < last_y):
+            if not ((x >= 0) & (x < last_x) & (y >= 0) & (y < last_y)):
                 seen[row, column] = 255
                 continue
             i, j = np.uint32(y), np.uint32(x)
             below, beside = i + np.uint32(1), j + np.uint32(1)
             across, down = x - np.float32(j), y - np.float32(i)
-            a, b = np.float32(picture[i, j]), np.float32(picture[i, beside])
-            c, d = np.float32(picture[below, j]), np.float32(picture[below, beside])
-            upper, lower = a + (b - a) * across, c + (d - c) * across
+            upper, lower = np.float32(picture[i, j]), np.float32(picture[below, j])
+            upper += (np.float32(picture[i, beside]) - upper) * across
+            lower += (np.float32(picture[below, beside]) - lower) * across
             seen[row, column] = upper + (lower - upper) * down
 
 
@@ -80,11 +91,11 @@ def _dot(first: np.ndarray, second: np.ndarray) -> float:
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
 def _align(
     picture: np.ndarray,
-    scale: float,
+    to_picture: np.ndarray,
     pose: np.ndarray,
     template: np.ndarray,
     steps: int,
-    darkest: np.float32,
+    darkest: float,
 ) -> float:
     """Inverse compositional steps (Baker and Matthews), with gain, offset and slope of the light.
 
@@ -119,9 +130,9 @@ def _align(
     fit = np.empty(10)
     correlation = 0.0
     for step in range(steps + 1):
-        _view(picture, scale, pose, seen)
+        _view(picture, to_picture, pose, seen)
         for i in range(len(flat)):
-            flat[i] = max(flat[i], darkest) - 200  # keeps the float32 sums precise
+            flat[i] = max(flat[i], np.float32(darkest)) - np.float32(200)  # keeps the sums precise
         for a in range(10):
             total = float(_dot(basis[a], flat))
             for k in range(a):

@@ -12,6 +12,7 @@ from logo_classifier.vision.regions import Regions, propose
 _MOST_REGIONS = 100
 _MOST_BOLD = 24
 _PALEST_FILL = 24
+_SOLID_MM = 3.5
 _TYPE_MM = 3.6
 
 
@@ -30,7 +31,8 @@ def true_scale(blots: np.ndarray, shape: tuple[int, ...], per_mm: float) -> floa
 def bold_regions(vivid: np.ndarray, darkness: np.ndarray, per_mm: float) -> Regions:
     """Regions of solid ink alone and of vivid ink alone, which no crease or stamp can join."""
     filled = cv2.threshold(darkness, _PALEST_FILL, 1, cv2.THRESH_BINARY)[1]
-    solid = cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((7, 7), np.uint8))
+    side = 2 * round(_SOLID_MM * per_mm / 2 - 0.5) + 1
+    solid = cv2.morphologyEx(filled, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
     found = [ink.blots(mask, darkness) for mask in (solid, vivid)]
     regions = Regions.join([propose(blots, per_mm, few=True) for blots in found])
     regions = regions[regions.glyph > 4]

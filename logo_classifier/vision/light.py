@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numba import njit
 
 _GRID_MM = 3.0
 _BRIDGE_MM = 56.0  # wider than any solid logo, narrower than most shadows
@@ -31,15 +32,16 @@ def paper_of(picture: np.ndarray, per_mm: float) -> Paper:
     coarse = np.ascontiguousarray(cv2.dilate(sparse, np.ones((3, 3), np.uint8))[::2, ::2])
     reach = round(_BRIDGE_MM * per_mm / step / 4)
     # Bright paper is imagined all around, so that a band along the edge is bridged too.
-    bright = _ranked(coarse, 0.75).tolist()
+    bright = _ranked(_sample(coarse), 0.75).tolist()
     wide = cv2.copyMakeBorder(coarse, reach, reach, reach, reach, cv2.BORDER_CONSTANT, value=bright)
     closed = cv2.morphologyEx(wide, cv2.MORPH_CLOSE, np.ones((2 * reach + 1,) * 2, np.uint8))
     colors = np.maximum(closed[reach : -reach or None, reach : -reach or None], _DARKEST_PAPER)
     if min(bright) > _DARKEST_PAPER and colors.min() > _EVEN * max(bright) - 1:
         return Paper(np.full((1, 1), round(np.mean(bright)), np.uint8))
-    gray = gray_of(colors)
+    sample = _sample(colors)
+    gray, _, chroma = gray_tone_and_chroma(sample)
     uneven = _ranked(gray, 0.2)[0] < 0.88 * _ranked(gray, 0.8)[0]
-    cast = 0.0 if colors.ndim == 2 else _ranked(chroma_of(colors) / colors.max(axis=2), 0.67)[0]
+    cast = 0.0 if chroma is None else _ranked(chroma / sample.max(axis=2), 0.67)[0]
     return Paper(colors, float(cast), bool(uneven))
 
 
@@ -48,7 +50,27 @@ def normalize(picture: np.ndarray, paper: Paper) -> np.ndarray:
         level = int(paper.colors[0, 0])
         return picture if level > 252 else cv2.convertScaleAbs(picture, alpha=255 / level)
     colors = paper.colors if picture.ndim == 3 else gray_of(paper.colors)
-    return cv2.divide(picture, cv2.resize(colors, picture.shape[1::-1]), scale=255)
+    rows = cv2.resize(colors, (picture.shape[1], len(colors))).reshape(len(colors), -1)
+    return _divide(np.ascontiguousarray(picture).reshape(len(picture), -1), rows).reshape(
+        picture.shape
+    )
+
+
+def normalize_part(
+    gray: np.ndarray, paper: Paper, box: tuple[int, ...], size: tuple[int, int]
+) -> np.ndarray:
+    """The same for a gray `box` out of a page of this width and height."""
+    if paper.colors.size == 1:
+        return normalize(gray, paper)
+    across, down = paper.colors.shape[1] / size[0], len(paper.colors) / size[1]
+    to_map = np.array(
+        [(across, 0, (box[0] + 0.5) * across - 0.5), (0, down, (box[1] + 0.5) * down - 0.5)]
+    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    levels = cv2.warpAffine(
+        gray_of(paper.colors), to_map, gray.shape[::-1], None, flags, cv2.BORDER_REPLICATE
+    )
+    return cv2.divide(gray, levels, scale=255)
 
 
 def shows_color(chroma: np.ndarray, paper: Paper, per_mm: float) -> bool:
@@ -70,21 +92,47 @@ def gray_of(picture: np.ndarray) -> np.ndarray:
 
 def tone_of(picture: np.ndarray) -> np.ndarray:
     """Like gray, except that yellow and other light colors count as ink."""
-    return picture if picture.ndim == 2 else tone_and_chroma(picture)[0]
+    return gray_tone_and_chroma(picture)[1]
 
 
-def chroma_of(picture: np.ndarray) -> np.ndarray:
-    return tone_and_chroma(picture)[1]
+def gray_tone_and_chroma(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    if picture.ndim == 2:
+        return picture, picture, None
+    gray, tone, chroma = (np.empty(picture.shape[:2], np.uint8) for _ in range(3))
+    _split(picture.ravel(), gray.ravel(), tone.ravel(), chroma.ravel())
+    return gray, tone, chroma
 
 
-def tone_and_chroma(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    red, green, blue = cv2.split(picture)
-    least, most = cv2.min(cv2.min(red, green), blue), cv2.max(cv2.max(red, green), blue)
-    return cv2.addWeighted(gray_of(picture), 0.5, least, 0.5, 0), most - least
+def _sample(picture: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(picture[::4, ::4])
 
 
 def _ranked(picture: np.ndarray, share: float) -> np.ndarray:
-    """For each channel, the level that this share of a sample of the picture lies under."""
-    levels = np.atleast_3d(picture[::4, ::4])
-    levels = np.sort(levels.reshape(-1, levels.shape[2]), axis=0, kind="stable")
+    """For each channel, the level that this share of the picture lies under."""
+    levels = np.sort(picture.reshape(len(picture) * picture.shape[1], -1), axis=0, kind="stable")
     return levels[int(len(levels) * share)]
+
+
+@njit(nogil=True, cache=True, error_model="numpy", fastmath={"contract", "arcp"})
+def _divide(levels: np.ndarray, paper: np.ndarray) -> np.ndarray:
+    """255 * levels / paper, where `paper` has fewer rows, which are interpolated."""
+    result = np.empty(levels.shape, np.uint8)
+    for y in range(len(levels)):
+        at = min(max((y + 0.5) * len(paper) / len(levels) - 0.5, 0.0), len(paper) - 1.0)
+        above, below = paper[int(at)], paper[min(int(at) + 1, len(paper) - 1)]
+        lower = np.float32((at - int(at)) / 255)
+        upper = np.float32(1 / 255) - lower
+        row, out = levels[y], result[y]
+        for x in range(len(row)):
+            white = upper * np.float32(above[x]) + lower * np.float32(below[x])
+            out[x] = min(np.int32(np.float32(row[x]) / white + np.float32(0.5)), np.int32(255))
+    return result
+
+
+@njit(nogil=True, cache=True)
+def _split(colors: np.ndarray, gray: np.ndarray, tone: np.ndarray, chroma: np.ndarray) -> None:
+    for i in range(len(gray)):
+        red, green, blue = colors[3 * i], colors[3 * i + 1], colors[3 * i + 2]
+        least, most = min(red, green, blue), max(red, green, blue)
+        level = np.uint16(77 * red + 150 * green + 29 * blue + 128) >> 8
+        gray[i], tone[i], chroma[i] = level, (level + least + 1) >> 1, most - least

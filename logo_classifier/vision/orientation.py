@@ -19,7 +19,7 @@ def skew(mask: np.ndarray) -> float:
     span = sum(mask.shape) + 2
     sharpness = _sharpness(points, _COARSE, span, 0.5)
     # A lone logo has no lines to go by.
-    if sharpness.max() < 3 * np.median(sharpness):
+    if sharpness.max() < 3 * np.sort(sharpness)[len(sharpness) // 2]:
         return 0.0
     around = _COARSE[sharpness.argmax()] + _FINE
     points = found[:: len(found) // (3 * _POINTS) + 1].astype(np.float32)

@@ -6,6 +6,7 @@ loses the answer, so every doubt ends in None.
 
 import math
 from functools import reduce
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -26,6 +27,12 @@ _PREVIOUS = [3, 0, 1, 2]
 # a large "page" is more likely what lies between the colored bands of a scan.
 _LARGEST_SHARE = {2: 0.7, 3: 1.0, 4: 1.0}
 _SMALLEST_SHARE = 0.03
+_STRAIGHT = 0.9  # the share of a side that lies on one line
+
+
+class Located(NamedTuple):
+    corners: np.ndarray
+    straight: bool  # its four sides are, so it lies flat and is neither folded nor crumpled
 
 
 def find_page(picture: np.ndarray) -> np.ndarray | None:
@@ -34,6 +41,11 @@ def find_page(picture: np.ndarray) -> np.ndarray | None:
     Where a side is out of view the picture's border takes its place. A single corner that is out
     of view lies outside the picture.
     """
+    located = locate_page(picture)
+    return None if located is None else located.corners
+
+
+def locate_page(picture: np.ndarray) -> Located | None:
     height, width = picture.shape[:2]
     step = math.sqrt(height * width / _SEARCH_PIXELS)
     size = round(width / step), round(height / step)
@@ -61,7 +73,8 @@ def find_page(picture: np.ndarray) -> np.ndarray | None:
     if not (_cross(sides, sides[_NEXT]) > 0).all():  # Snapping can fold a sliver over.
         return None
     top = int(np.argmax(sides[:, 0] / np.hypot(*sides.T)))
-    return corners[(np.arange(4) + top) % 4].astype(np.float32)
+    straight = paper is None and outline.in_view.all() and outline.support.min() > _STRAIGHT
+    return Located(corners[(np.arange(4) + top) % 4].astype(np.float32), bool(straight))
 
 
 def straightening(corners: np.ndarray, pixels: int) -> tuple[np.ndarray, tuple[int, int]]:

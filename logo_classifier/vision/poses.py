@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 UNIT_BOX = (0.0, 0.0, 1.0, 1.0)
+SAME = np.eye(3)
 TURNS = tuple(
     np.linalg.matrix_power(np.array([(0.0, -1, 1), (1, 0, 0), (0, 0, 1)]), turns)
     for turns in range(4)
@@ -27,7 +28,7 @@ def of_box(box: Sequence[float] | np.ndarray) -> np.ndarray:
 
 
 def scaling(across: float, down: float) -> np.ndarray:
-    return of_box((0, 0, across, down))
+    return np.array([(across, 0, 0), (0, down, 0), (0, 0, 1)], np.float64)
 
 
 def tilted(pose: np.ndarray, degrees: float) -> np.ndarray:
@@ -44,13 +45,21 @@ def corners(pose: np.ndarray) -> np.ndarray:
 
 def bounds(pose: np.ndarray) -> np.ndarray:
     """The upright box around the pose."""
-    points = corners(pose)
-    return np.concatenate([points.min(axis=0), points.max(axis=0)])
+    # On nine numbers, Python is several times as fast as NumPy.
+    (a, b, x), (c, d, y), (e, f, w) = pose.tolist()
+    xs = x / w, (x + a) / (w + e), (x + b) / (w + f), (x + a + b) / (w + e + f)
+    ys = y / w, (y + c) / (w + e), (y + d) / (w + f), (y + c + d) / (w + e + f)
+    return np.array([min(xs), min(ys), max(xs), max(ys)])
 
 
 def size(pose: np.ndarray) -> np.ndarray:
     """The thing's own width and height."""
     return np.hypot(pose[0, :2], pose[1, :2])
+
+
+def area(pose: np.ndarray) -> float:
+    (a, b, _), (c, d, _), _ = pose.tolist()
+    return abs(a * d - b * c)
 
 
 def turns_of(pose: np.ndarray) -> int:
@@ -79,6 +88,11 @@ def from_centers(matrix: np.ndarray) -> np.ndarray:
     return _TO_EDGES @ matrix @ _TO_CENTERS
 
 
+def to_centers(matrix: np.ndarray) -> np.ndarray:
+    """The same mapping for OpenCV."""
+    return _TO_CENTERS @ matrix @ _TO_EDGES
+
+
 def warp(
     picture: np.ndarray,
     to_picture: np.ndarray,
@@ -87,6 +101,6 @@ def warp(
     outside: int = 255,
 ) -> np.ndarray:
     """A new picture of `shape` (height, width), whose points the affine matrix takes to the old."""
-    matrix = (_TO_CENTERS @ to_picture @ _TO_EDGES)[:2]
+    matrix = to_centers(to_picture)[:2]
     flags = interpolation | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(picture, matrix, shape[::-1], flags=flags, borderValue=(outside,) * 3)

@@ -67,17 +67,11 @@ def propose(blots: np.ndarray, per_mm: float, *, few: bool = False) -> Regions:
     """Every distinct group of `ink.blots` that has the size of a logo or of a line of print."""
     if not len(blots):
         return Regions(np.empty((0, 4), np.int32), *np.empty((3, 0)))
-    width, height = (blots[:, 2] - blots[:, 0]) / per_mm, (blots[:, 3] - blots[:, 1]) / per_mm
-    speck = np.maximum(width, height) < 1.1
-    # A frame or a long stroke of a pen would swallow all that lies within its box.
-    sprawling = (width * height > 2500) & (blots[:, 4] < 0.08 * width * height * per_mm**2)
-    blots = blots[~speck & ~sprawling]
+    blots = blots[_fit_to_merge(blots, per_mm)]
     if len(blots) > _MOST_BLOTS:
         blots = blots[np.sort(np.argsort(-blots[:, 4], kind="stable")[:_MOST_BLOTS])]
     groups = _merge(blots, (_FEW_MERGES if few else _MERGES) * per_mm, _SMALL_PRINT_MM * per_mm)
-    width, height = (groups[:, 2] - groups[:, 0]) / per_mm, (groups[:, 3] - groups[:, 1]) / per_mm
-    short, long = np.minimum(width, height), np.maximum(width, height)
-    groups = groups[(short >= 1.7) & (short <= 85) & (long >= 5) & (long <= 200)]
+    groups = groups[_sized(groups, per_mm)]
     groups = groups[_distinct(groups[:, :4])]
     return Regions(
         groups[:, :4].astype(np.int32),
@@ -88,7 +82,32 @@ def propose(blots: np.ndarray, per_mm: float, *, few: bool = False) -> Regions:
 
 
 def _distinct(boxes: np.ndarray) -> np.ndarray:
-    return np.unique(boxes.astype(np.uint16, order="C").view(np.uint64), return_index=True)[1]
+    """The first of each set of equal boxes."""
+    keys = boxes.astype(np.uint16, order="C").view(np.uint64).ravel()
+    order = keys.argsort(kind="stable")
+    ordered, first = keys[order], np.ones(len(keys), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return order[first]
+
+
+@njit(nogil=True, cache=True)
+def _fit_to_merge(blots: np.ndarray, per_mm: float) -> np.ndarray:
+    fit = np.empty(len(blots), np.bool_)
+    for k in range(len(blots)):
+        width, height = (blots[k, 2] - blots[k, 0]) / per_mm, (blots[k, 3] - blots[k, 1]) / per_mm
+        # A frame or a long stroke of a pen would swallow all that lies within its box.
+        sprawling = width * height > 2500 and blots[k, 4] < 0.08 * width * height * per_mm * per_mm
+        fit[k] = max(width, height) >= 1.1 and not sprawling
+    return fit
+
+
+@njit(nogil=True, cache=True)
+def _sized(groups: np.ndarray, per_mm: float) -> np.ndarray:
+    sized = np.empty(len(groups), np.bool_)
+    for k in range(len(groups)):
+        across, down = groups[k, 2] - groups[k, 0], groups[k, 3] - groups[k, 1]
+        sized[k] = 1.7 <= min(across, down) / per_mm <= 85 and 5 <= max(across, down) / per_mm <= 200
+    return sized
 
 
 @njit(nogil=True, cache=True)

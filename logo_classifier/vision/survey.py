@@ -9,13 +9,12 @@ import numpy as np
 
 from logo_classifier.results import Box
 from logo_classifier.vision import ink, layout, light, orientation, poses, windows
-from logo_classifier.vision.align import pyramid_of
-from logo_classifier.vision.cells import cells_of, is_bilevel, print_contrast
-from logo_classifier.vision.page import find_page, straighten, straightening
+from logo_classifier.vision.align import Pyramid
+from logo_classifier.vision.cells import Detail, cells_of, is_bilevel, print_contrast
+from logo_classifier.vision.page import locate_page
 from logo_classifier.vision.regions import Regions, propose
+from logo_classifier.vision.sheet import Sheet, sheet_of
 
-_PAGE_PIXELS = 1_000_000
-_MOST_PIXELS = 3_000_000
 _LEAST_SKEW = math.radians(0.3)
 
 
@@ -24,8 +23,9 @@ class Survey:
     """A page that lies flat, upright and evenly lit, on a grid of cells about 0.5 mm wide."""
 
     colors: np.ndarray  # the cells; gray when the page shows no color
-    pyramid: tuple[np.ndarray, ...]  # gray, at the full resolution that was read and below
-    to_gray: np.ndarray  # from cells to the first level of the pyramid
+    gray: Pyramid  # of the cells
+    detail: Detail
+    to_flat: np.ndarray  # from cells to those of `detail`, which is not turned
     to_picture: np.ndarray  # from cells to the picture that was given
     per_mm: float  # cells to the millimeter, taking the page for about A4
     regions: Regions
@@ -36,7 +36,7 @@ class Survey:
     contrast: float  # how dark its strongest print is, 0 to 1
     cast: float
     photographed: bool
-    bands: tuple[np.ndarray, ...]  # outlines, on the pyramid, within which print was reversed
+    uneven: bool  # photographed, and perhaps curled, folded or crumpled
     bilevel: bool
     blank: bool
 
@@ -50,10 +50,6 @@ class Survey:
         return np.divide(self.colors.shape[1::-1], self.per_mm)
 
     @cached_property
-    def from_gray(self) -> np.ndarray:
-        return np.linalg.inv(self.to_gray)
-
-    @cached_property
     def integral(self) -> np.ndarray:
         return windows.integral_of(self.colors)
 
@@ -64,8 +60,14 @@ class Survey:
 
     def is_on_band(self, pose: np.ndarray) -> bool:
         """Whether what lies at a pose was printed in white, and shows in its band's color."""
-        center = (self.to_gray @ pose @ (0.5, 0.5, 1))[:2]
-        return any(cv2.pointPolygonTest(band, center, False) > 0 for band in self.bands)
+        return any(
+            cv2.pointPolygonTest(band.outline, (self.to_flat @ pose @ (0.5, 0.5, 1))[:2], False) > 0
+            for band in self.detail.bands
+        )
+
+    def detail_at(self, pose: np.ndarray) -> Pyramid:
+        """The surroundings of a pose, at the full resolution that was read."""
+        return self.detail.around(pose, self.to_flat)
 
     def place_of(self, pose: np.ndarray) -> np.ndarray:
         """The box, in mm, of what lies at a pose, once the page is turned to put that upright."""
@@ -95,10 +97,7 @@ class Survey:
     def cut(self, pose: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
         """An RGB picture of `shape` (height, width) of whatever lies at a pose."""
         to_cells = pose @ poses.scaling(1 / shape[1], 1 / shape[0])
-        to_gray = self.to_gray @ to_cells
-        level = int(np.clip(np.log2(poses.size(to_gray).min() / 0.9), 0, len(self.pyramid) - 1))
-        shrink = poses.scaling(0.5**level, 0.5**level)
-        gray = poses.warp(self.pyramid[level], shrink @ to_gray, shape, cv2.INTER_CUBIC)
+        gray = self.detail_at(pose).cut(pose, shape)
         crop = cv2.cvtColor(gray, cv2.COLOR_GRAY2RGB)
         if not self.colored:
             return crop
@@ -116,19 +115,22 @@ def survey(
     `whole` takes all of it for the page, and `as_is` also leaves that unturned.
     Only experiments switch `normalize` off.
     """
-    outline = None if whole or as_is else find_page(picture)
-    if outline is not None and _only_trims(outline, picture.shape):
-        outline = None
-    page, to_picture = _flat_page(picture, outline)
-    cells = cells_of(page, normalize=normalize)
+    located = None if whole or as_is else locate_page(picture)
+    if located is None or _only_trims(located.corners, picture.shape):
+        outline, straight = None, False
+    else:
+        outline, straight = located
+    sheet, to_picture = sheet_of(picture, outline)
+    cells = cells_of(sheet, normalize=normalize)
+    paper, size = cells.detail.paper, cells.detail.size
     per_mm, shape, contrast = cells.per_mm, cells.tone.shape, print_contrast(cells)
     colors, darkness = cells.colors, ~cells.tone
     # In a photo, shadows are tinted too.
-    vivid = 70 if outline is not None or cells.paper.uneven else 36
+    vivid = 70 if outline is not None or paper.uneven else 36
     kinds = ink.kinds(cells.edges, cells.chroma, min(max(0.22 * contrast, 18), 42), vivid)
 
     to_cells = np.eye(3)
-    if not as_is and abs(angle := orientation.skew(kinds & ink.PRINT)) > _LEAST_SKEW:
+    if not (as_is or straight) and abs(angle := orientation.skew(kinds & ink.PRINT)) > _LEAST_SKEW:
         center = shape[1] / 2, shape[0] / 2
         to_cells[:2] = cv2.getRotationMatrix2D(center, -math.degrees(angle), 1)
         # Cells are only ever read many at a time, so their nearest neighbors will do.
@@ -153,14 +155,14 @@ def survey(
         turns, colors, darkness = turns + 2, _turned(colors, 2), _turned(darkness, 2)
         printed, bold = printed.inverted(width, height), bold.inverted(width, height)
     to_cells = to_cells @ poses.scaling(shape[1], shape[0]) @ poses.TURNS[turns]
-    to_gray = (
-        poses.scaling(cells.size, cells.size) @ to_cells @ poses.scaling(1 / width, 1 / height)
-    )
+    to_cells = to_cells @ poses.scaling(1 / width, 1 / height)
+    photographed = outline is not None or paper.uneven or paper.cast > 0.3
     return Survey(
         colors=colors,
-        pyramid=pyramid_of(cells.gray),
-        to_gray=to_gray,
-        to_picture=to_picture @ to_gray,
+        gray=Pyramid(cells.gray, to_cells),
+        detail=cells.detail,
+        to_flat=to_cells,
+        to_picture=to_picture @ poses.scaling(size, size) @ to_cells,
         per_mm=per_mm,
         regions=Regions.join([layout.most_promising(printed, darkness, per_mm), bold]),
         outline=outline,
@@ -168,9 +170,9 @@ def survey(
         possible_turns=tuple(sorted({0, -turns % 4, *doubts})),
         text_lines=len(lines),
         contrast=contrast / 255,
-        cast=cells.paper.cast,
-        photographed=outline is not None or cells.paper.uneven or cells.paper.cast > 0.3,
-        bands=cells.bands,
+        cast=paper.cast,
+        photographed=photographed,
+        uneven=photographed and not straight,
         bilevel=is_bilevel(cells),
         blank=blank,
     )
@@ -181,9 +183,10 @@ def close_up(crop: np.ndarray, boxes: np.ndarray, per_mm: float, contrast: float
     gray, ones = light.gray_of(crop), np.ones(len(boxes))
     return Survey(
         colors=crop,
-        pyramid=pyramid_of(gray),
-        to_gray=np.eye(3),
-        to_picture=np.eye(3),
+        gray=Pyramid(gray),
+        detail=Detail(Sheet(gray, gray.shape)),
+        to_flat=poses.SAME,
+        to_picture=poses.SAME,
         per_mm=per_mm,
         regions=Regions(boxes, ones, ones, ones),
         outline=None,
@@ -193,7 +196,7 @@ def close_up(crop: np.ndarray, boxes: np.ndarray, per_mm: float, contrast: float
         contrast=contrast,
         cast=0.0,
         photographed=False,
-        bands=(),
+        uneven=False,
         bilevel=False,
         blank=False,
     )
@@ -206,22 +209,6 @@ def _only_trims(outline: np.ndarray, shape: tuple[int, ...]) -> bool:
     return bool(
         is_sheet and spans.max() > 0.96 and cv2.contourArea(outline) > 0.72 * shape[0] * shape[1]
     )
-
-
-def _flat_page(picture: np.ndarray, outline: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
-    """The page alone, at a workable size, and the matrix from it back to the picture."""
-    if outline is not None:
-        to_page, _ = straightening(outline, _PAGE_PIXELS)
-        return straighten(picture, outline, _PAGE_PIXELS), poses.from_centers(
-            np.linalg.inv(to_page)
-        )
-    height, width = picture.shape[:2]
-    if height * width <= _MOST_PIXELS:
-        return picture, np.eye(3)
-    factor = min(max(2, int(math.sqrt(height * width / 750_000))), height, width)
-    even = picture[: height // factor * factor, : width // factor * factor]
-    page = cv2.resize(even, (width // factor, height // factor), interpolation=cv2.INTER_AREA)
-    return page, poses.scaling(factor, factor)
 
 
 def _turned(picture: np.ndarray, turns: int) -> np.ndarray:

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from logo_classifier.vision import poses
-from logo_classifier.vision.align import align, pyramid_of, view
+from logo_classifier.vision.align import Pyramid
 from logo_classifier.vision.survey import Survey
 
 MARGIN = 4
@@ -17,6 +18,11 @@ _FEWEST_PIXELS, _MOST_PIXELS, _LEAST_SIDE = 2000, 5000, 12
 # Coarse to fine: how much smaller the template is, the steps, the correlation needed to go on.
 _STAGES = ((4, 6, 0.66), (2, 4, 0.68), (1, 2, 0.58))
 _MOST_STRAIN = 0.38  # in log stretch, or in shear
+
+
+class Found(NamedTuple):
+    pose: np.ndarray
+    seen: np.ndarray  # what the page shows there, pixel for pixel like the template's `looks`
 
 
 class Template:
@@ -37,7 +43,7 @@ class Template:
     @cached_property
     def looks(self) -> np.ndarray:
         """Each picture at the size for comparing: (pictures, height, width)."""
-        return np.array([view(pyramid_of(g), self._in_crop, self.shape) for g in self._grays])
+        return np.array([Pyramid(gray).view(self._in_crop, self.shape) for gray in self._grays])
 
     @cached_property
     def darkest(self) -> float:
@@ -51,28 +57,29 @@ class Template:
 
     @cached_property
     def _stages(self) -> list[tuple[np.ndarray, int, float]]:
-        pyramid = pyramid_of(np.mean(self._grays, axis=0).astype(np.uint8))
+        pyramid = Pyramid(np.mean(self._grays, axis=0).astype(np.uint8))
         shapes = [(self.shape[0] // by, self.shape[1] // by) for by, _, _ in _STAGES]
         return [
-            (view(pyramid, self._in_crop, shape) - 200, steps, least)
+            (pyramid.view(self._in_crop, shape) - 200, steps, least)
             for shape, (_, steps, least) in zip(shapes, _STAGES, strict=True)
             if min(shape) >= 8
         ]
 
-    def locate(self, page: Survey, guess: np.ndarray, *, close: bool = False) -> np.ndarray | None:
-        """The mark's pose on the page near `guess`, or None if nothing there resembles it.
+    def locate(self, page: Survey, guess: np.ndarray, *, close: bool = False) -> Found | None:
+        """The mark on the page near `guess`, or None if nothing there resembles it.
 
         A guess that is known to be `close` skips the coarse stage, which other ink easily misleads.
         """
-        pose = page.to_gray @ guess @ self._frame
+        pose, pyramid = guess @ self._frame, page.gray
         for template, steps, least in self._stages[-2:] if close else self._stages:
-            pose, correlation = align(page.pyramid, pose, template, steps, self.darkest)
+            if template.shape == self.shape:
+                pyramid = page.detail_at(pose)
+            pose, correlation = pyramid.align(pose, template, steps, self.darkest)
             if not correlation > least * (0.75 if close else 1):
                 return None
-        pose = page.from_gray @ pose @ self._unframe
-        return (
-            pose if self.strain(pose) < _MOST_STRAIN * (1.6 if page.photographed else 1) else None
-        )
+        found = Found(pose @ self._unframe, pyramid.view(pose, self.shape))
+        most = _MOST_STRAIN * (1.6 if page.photographed else 1)
+        return found if self.strain(found.pose) < most else None
 
     def strain(self, pose: np.ndarray) -> float:
         """How far a pose deforms the mark: its log stretch or its shear, whichever is more."""
@@ -81,7 +88,3 @@ class Template:
         # The few pixels across a line of type measure its height only roughly.
         precision = min(1, (min(self.shape) - 2 * MARGIN) / 30)
         return max(abs(math.log(width / height / self._aspect)), shear) * precision
-
-    def seen(self, page: Survey, pose: np.ndarray) -> np.ndarray:
-        """What the page shows at the mark's `pose`, pixel for pixel like `looks`."""
-        return view(page.pyramid, page.to_gray @ pose @ self._frame, self.shape)

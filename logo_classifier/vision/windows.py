@@ -28,7 +28,6 @@ _CELLS = np.array(
 )
 _PLACES = _in_window_order(np.arange(ROWS * COLUMNS).reshape(ROWS, COLUMNS, 1)).ravel()
 _BLOCKS = _PLACES // COLUMNS // 2 * (COLUMNS // 2) + _PLACES % COLUMNS // 2
-_TO_SKETCH = np.repeat(np.eye(SKETCH, dtype=np.float32)[_BLOCKS], 3, axis=0)
 
 
 def integral_of(picture: np.ndarray) -> np.ndarray:
@@ -48,16 +47,13 @@ def sample(integral: np.ndarray, boxes: np.ndarray, turns: tuple[int, ...] = (0,
 
 def standardize(levels: np.ndarray) -> np.ndarray:
     """Patterns (..., 384) with each one's mean and contrast removed, so that light cannot count."""
-    centered = levels - levels @ np.full((INPUTS, 1), 1 / INPUTS, np.float32)
-    power = np.einsum("...i,...i->...", centered, centered)[..., np.newaxis] / INPUTS
-    centered /= np.maximum(np.sqrt(power), _FAINTEST)
-    return centered
+    levels = np.ascontiguousarray(levels, np.float32)
+    return _standardize(levels.reshape(-1, INPUTS)).reshape(levels.shape)
 
 
 def sketch(patterns: np.ndarray) -> np.ndarray:
     """Unit vectors of 32 gray values, for finding the neurons that are worth asking."""
-    coarse = patterns @ _TO_SKETCH
-    return coarse / (np.linalg.norm(coarse, axis=-1, keepdims=True) + np.float32(1e-6))
+    return _sketch(patterns, _BLOCKS)
 
 
 def as_picture(pattern: np.ndarray) -> np.ndarray:
@@ -104,3 +100,37 @@ def _sample(integral: np.ndarray, boxes: np.ndarray, cells: np.ndarray, levels: 
                 first, second = np.uint32(cells[turn, cell, 0]), np.uint32(cells[turn, cell, 1])
                 for c in range(3):
                     levels[k, turn, 3 * cell + c] = squares[first, c] + squares[second, c]
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _standardize(levels: np.ndarray) -> np.ndarray:
+    patterns = np.empty(levels.shape, np.float32)
+    for k in range(len(levels)):
+        total = power = np.float32(0)
+        for i in range(INPUTS):
+            total += levels[k, i]
+        for i in range(INPUTS):
+            patterns[k, i] = levels[k, i] - total / np.float32(INPUTS)
+            power += patterns[k, i] * patterns[k, i]
+        gain = np.float32(1 / max(np.sqrt(power / INPUTS), _FAINTEST))
+        for i in range(INPUTS):
+            patterns[k, i] *= gain
+    return patterns
+
+
+@njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
+def _sketch(patterns: np.ndarray, blocks: np.ndarray) -> np.ndarray:
+    sketches = np.zeros((len(patterns), SKETCH), np.float32)
+    for k in range(len(patterns)):
+        # A block has two neighboring cells from each of two rows.
+        for cell in range(0, len(blocks), 2):
+            total = np.float32(0)
+            for i in range(6):
+                total += patterns[k, 3 * cell + i]
+            sketches[k, np.uint64(blocks[cell])] += total
+        power = np.float32(1e-12)
+        for i in range(SKETCH):
+            power += sketches[k, i] * sketches[k, i]
+        for i in range(SKETCH):
+            sketches[k, i] /= np.sqrt(power)
+    return sketches
