@@ -17,6 +17,7 @@ from typing import Any
 
 import cv2
 
+from logo_classifier import startup
 from logo_classifier.batch.parts import apply
 from logo_classifier.errors import UnreadableFileError
 from logo_classifier.sources.documents import open_document
@@ -47,7 +48,10 @@ class _Server:
         self, path: str, file: str, numbers: range, pixels: int, work: bytes | None
     ) -> None:
         if work:
-            self._work = pickle.loads(work)
+            with startup.importing():
+                self._work = pickle.loads(work)
+            if "numba" in sys.modules:
+                startup.start_numba()
         with self._decoding(file):
             document = open_document(path)
         with document:
@@ -74,6 +78,7 @@ class _Server:
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
+    startup.reuse_memory()
     with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
         _Server(float(sys.argv[1])).serve()
     # The parent has gone. A normal exit would complain of answers that nobody took.

@@ -8,6 +8,7 @@ import sys
 
 import typer
 
+from logo_classifier import startup
 from logo_classifier.cli import camera, classify, evaluate, filing, options, senders, teach, undo
 from logo_classifier.cli.desktop import add_to_menu, gui, gui_by_default
 from logo_classifier.cli.output import say
@@ -45,6 +46,7 @@ def main() -> None:
     # Work is spread over processes; threads within each would only get in the way.
     for variable in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ.setdefault(variable, "1")
+    startup.reuse_memory()
     sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
     # Collecting what the libraries leave behind would take a fifth of a second at exit.
     atexit.register(gc.freeze)

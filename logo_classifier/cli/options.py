@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logo_classifier import locations
+from logo_classifier import locations, startup
 from logo_classifier.cli.output import Format, say
 
 if TYPE_CHECKING:
@@ -48,8 +48,8 @@ Scheduler = Annotated[
 
 
 def model_file(model: Path | None) -> "ModelFile":
-    from logo_classifier.model.store import ModelFile
-
+    with startup.importing():
+        from logo_classifier.model.store import ModelFile
     return ModelFile(model or locations.own_model())
 
 
@@ -57,8 +57,9 @@ def open_recognizer(
     model: Path | None, upper: float | None, lower: float | None, *, or_samples: bool
 ) -> "Recognizer":
     """With `or_samples`, the sample model stands in while the user's own is empty."""
-    from logo_classifier.recognizer import Recognizer
-
+    startup.start_numba()
+    with startup.importing():
+        from logo_classifier.recognizer import Recognizer
     if model is None and or_samples:
         if (own := model_file(None).load_or_empty()).senders:
             return Recognizer(own, upper=upper, lower=lower)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from logo_classifier import startup
 from logo_classifier.cli import options
 from logo_classifier.cli.output import Format, progress_bar, say, write_rows
 from logo_classifier.engines import Engine
@@ -34,8 +35,8 @@ def train(
     lower: options.Lower = None,
 ) -> None:
     """Teach every sender in EXAMPLES/<sender>/. Senders already in the model stay."""
-    from logo_classifier.model.lessons import lessons_by_folder
-
+    with startup.importing():
+        from logo_classifier.model.lessons import lessons_by_folder
     lessons = lessons_by_folder(examples)
     named = {name: own for name, own in lessons.items() if _can_name_a_sender(name)}
     _teach(options.model_file(model), named, engine, yes, style, upper, lower)
@@ -62,9 +63,9 @@ def teach(
     lower: options.Lower = None,
 ) -> None:
     """Add examples to one sender, and retrain that sender alone."""
-    from logo_classifier.model.lessons import Lesson
-    from logo_classifier.sources.folders import find_documents
-
+    with startup.importing():
+        from logo_classifier.model.lessons import Lesson
+        from logo_classifier.sources.folders import find_documents
     drawn = None if box is None else _parse_box(box)
     lessons = [Lesson(file, drawn, page) for file in find_documents(files).documents]
     if not lessons:
@@ -102,6 +103,7 @@ def _teach(
     upper: float | None,
     lower: float | None,
 ) -> None:
+    startup.start_numba()
     with progress_bar("Teaching") as progress:
         _, reports = file.teach(
             lessons, engine=engine, upper=upper, lower=lower, confirmed=confirmed, progress=progress

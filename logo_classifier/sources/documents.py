@@ -1,12 +1,13 @@
 """Opens a file of any supported format and hands out its pages, one at a time."""
 
 import contextlib
+import functools
 import io
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, TYPE_CHECKING, Self
 
 from PIL import Image
 
@@ -14,7 +15,9 @@ from logo_classifier.errors import Fault, UnreadableFileError, UsageError
 from logo_classifier.sources.formats import HEAD_BYTES, Format, RefusalError, identify
 from logo_classifier.sources.images import ImageReader
 from logo_classifier.sources.page import MAX_PIXELS, READING_PIXELS, Page
-from logo_classifier.sources.pdf import PdfReader
+
+if TYPE_CHECKING:
+    from logo_classifier.sources.pdf import PdfReader
 
 
 class Document:
@@ -26,12 +29,9 @@ class Document:
             with _explaining(self.file, "file"):
                 stream = resources.enter_context(_open_regular_file(Path(path)))
                 self.format = _format_of(stream)
+            open_reader = _reader_for(self.format)
             with _explaining(self.file, f"{self.format} file"):
-                self._reader = (
-                    PdfReader(stream)
-                    if self.format is Format.PDF
-                    else ImageReader(stream, self.format)
-                )
+                self._reader = open_reader(stream)
                 resources.callback(self._reader.close)
                 if not len(self._reader):
                     raise RefusalError(Fault.EMPTY, "The file has no pages.")
@@ -120,6 +120,14 @@ def _format_of(stream: IO[bytes]) -> Format:
     raise RefusalError(
         Fault.UNSUPPORTED, f"The content is none of the supported formats: {', '.join(Format)}."
     )
+
+
+def _reader_for(kind: Format) -> Callable[[IO[bytes]], "ImageReader | PdfReader"]:
+    if kind is not Format.PDF:
+        return functools.partial(ImageReader, kind=kind)
+    from logo_classifier.sources.pdf import PdfReader  # Only a PDF pays for loading PDFium.
+
+    return PdfReader
 
 
 @contextlib.contextmanager

@@ -21,7 +21,7 @@ def imports_of(*words):
     with start(*words, python=("-X", "importtime")) as program:
         _, log = program.communicate()
     assert program.returncode == 0
-    return set(re.findall(r"\| +(\w+)", log))
+    return set(re.findall(r"\| +([\w.]+)", log))
 
 
 def test_help_loads_nothing_heavy():
@@ -30,10 +30,20 @@ def test_help_loads_nothing_heavy():
     assert not loaded & {"numpy", "numba", "cv2", "h5py", "matplotlib", "PySide6", "sklearn"}
 
 
-def test_recognition_loads_nothing_that_it_does_not_use():
-    loaded = imports_of("classify", letter(BANK))
+@pytest.mark.parametrize("command", [["classify"], ["teach", BANK]], ids=lambda words: words[0])
+def test_a_command_loads_nothing_that_it_does_not_use(command):
+    loaded = imports_of(*command, letter(BANK))
     assert "numba" in loaded
-    assert not loaded & {"sklearn", "matplotlib", "PySide6"}
+    unused = {"sklearn", "matplotlib", "PySide6", "rich", "pypdfium2", "scipy.linalg._basic"}
+    assert not loaded & unused
+
+
+def test_a_quick_start_leaves_scipy_and_garbage_collection_working():
+    script = (
+        "import gc; from logo_classifier import startup; startup.start_numba(); "
+        "import scipy.linalg; print(scipy.linalg.det([[2, 0], [0, 3]]), gc.isenabled())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "6.0 True\n"
 
 
 def test_version():
