@@ -8,7 +8,7 @@ import os
 import re
 import threading
 from collections.abc import Sequence
-from typing import IO
+from typing import IO, BinaryIO
 
 import numpy as np
 import pypdfium2
@@ -71,7 +71,9 @@ class PdfReader:
                 decoded = _render(page, pixels)
         return (max(1, round(width)), max(1, round(height))), decoded
 
-    def copy_pages(self, indices: Sequence[int], target: IO[bytes]) -> None:
+    def copy_pages(self, indices: Sequence[int], target: BinaryIO) -> None:
+        from logo_classifier.sources import pdf_resources  # Reading does not need pikepdf.
+
         copy = io.BytesIO()
         with _LOCK, pypdfium2.PdfDocument.new() as part:
             pdf = self._for_reading(len(indices))
@@ -81,7 +83,7 @@ class PdfReader:
                     page.flatten()
             part.import_pages(pdf, list(indices))
             part.save(copy)
-        target.write(_only_what_is_drawn(copy))
+        pdf_resources.prune(copy, target)
 
     def _for_reading(self, pages: int) -> pypdfium2.PdfDocument:
         """The document, reopened now and then: PDFium keeps every stream that it has parsed."""
@@ -146,27 +148,6 @@ def _open(file: IO[bytes]) -> pypdfium2.PdfDocument:
         pdf.init_forms()
         on_failure.pop_all()
     return pdf
-
-
-def _only_what_is_drawn(copy: io.BytesIO) -> bytes:
-    """Many writers give all pages one list of images, forms and fonts, and PDFium copies a page
-    with that whole list. One sender's letter would then hold everyone else's, unseen.
-    """
-    import pikepdf  # Slow to load, and reading does not need it
-
-    with pikepdf.open(copy) as pdf:
-        # What a form draws from its page's list can go only once that form has gone.
-        before = None
-        while (listed := [len(p.resources.get("/XObject", {})) for p in pdf.pages]) != before:
-            pdf.remove_unreferenced_resources()
-            before = listed
-        pdf.save(
-            pruned := io.BytesIO(),
-            compress_streams=False,
-            stream_decode_level=pikepdf.StreamDecodeLevel.none,
-            deterministic_id=True,
-        )
-    return pruned.getvalue()
 
 
 def _sole_picture(page: pypdfium2.PdfPage) -> pypdfium2.PdfImage | None:

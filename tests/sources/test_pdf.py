@@ -113,20 +113,69 @@ def shared_list_pdf(form_list, inherited):
     return assemble([b"<</Type/Catalog/Pages 2 0 R>>", tree, b"<</XObject<<%b>>>>" % names, *parts])
 
 
+def streams_of_piece(content, numbers, folder):
+    """All that a piece of this PDF holds. Its pages must look as they did, and not be empty."""
+    whole, part = folder / "stack.pdf", folder / "part.pdf"
+    whole.write_bytes(content)
+    with open_document(whole) as document:
+        part.write_bytes(document.extract(numbers))
+    for number, page in zip(numbers, read_pages(part, 5000), strict=True):
+        assert (page.pixels == read_page(whole, number, 5000).pixels).all()
+        assert page.pixels.min() < 200
+    with pikepdf.open(part) as pdf:
+        return b"".join(o.read_bytes() for o in pdf.objects if isinstance(o, pikepdf.Stream))
+
+
 @pytest.mark.parametrize("numbers", [[2], [1, 3]])
 @pytest.mark.parametrize("inherited", [False, True])
 @pytest.mark.parametrize("form_list", ["own", "shared", "none"])
 def test_a_piece_holds_all_that_it_draws_and_no_more(form_list, inherited, numbers, tmp_path):
-    whole, part = tmp_path / "stack.pdf", tmp_path / "part.pdf"
-    whole.write_bytes(shared_list_pdf(form_list, inherited))
-    with open_document(whole) as document:
-        part.write_bytes(document.extract(numbers))
-    with pikepdf.open(part) as pdf:
-        held = b"".join(o.read_bytes() for o in pdf.objects if isinstance(o, pikepdf.Stream))
+    held = streams_of_piece(shared_list_pdf(form_list, inherited), numbers, tmp_path)
     for kind in b"direct", b"nested", b"drawn":
         assert [n + 1 for n in range(3) if b"%b-%d" % (kind, n) in held] == numbers
-    for number, page in zip(numbers, read_pages(part, 5000), strict=True):
-        assert (page.pixels == read_page(whole, number, 5000).pixels).all()
+
+
+# The kind of resource, its entry, and how a page uses it. X is its name, and @ the drawing.
+ROUTES = {
+    "pattern": (b"/Pattern", b"@", b"/Pattern cs /X scn 0 0 90 90 re f"),
+    "mask": (b"/ExtGState", b"<</SMask<</S/Luminosity/G @>>>>", b"/X gs 0 0 90 90 re f"),
+    "glyph": (
+        b"/Font",
+        b"<</Type/Font/Subtype/Type3/FontBBox[0 0 90 90]/FontMatrix[1 0 0 1 0 0]/FirstChar 97/Widths[90]"
+        b"/Encoding<</Differences[97/a]>>/CharProcs<</a @>>/Resources 3 0 R>>",
+        b"BT /X 1 Tf (a) Tj ET",
+    ),
+    "stamp": (b"/XObject", b"@", b""),
+}
+
+
+@pytest.mark.parametrize("spelling", [b"N", b"#4E#20", b"\xe9", b"#C3#A9"])
+@pytest.mark.parametrize("route", ROUTES)
+def test_no_route_to_an_image_brings_other_pages_along(route, spelling, tmp_path):
+    kind, entry, use = ROUTES[route]
+    image = b"/Subtype/Image/BitsPerComponent 8/ColorSpace/DeviceGray/Width 8/Height 1"
+    tiling = b"/PatternType 1/PaintType 1/TilingType 1/XStep 90/YStep 90"
+    keys = tiling if route == "pattern" else b"/Subtype/Form/Group<</S/Transparency>>"
+    lists, parts = {b"/XObject": b"", kind: b""}, []
+    for n in range(2):
+        first, name = 4 + 4 * n, b"/%b%d" % (spelling, n)
+        drawing = b"%d 0 R" % (first + 1)
+        lists[b"/XObject"] += b"/I%d %d 0 R" % (n, first)
+        lists[kind] += name + b" " + entry.replace(b"@", drawing)
+        code = b"90 0 d0 0 50 9 9 re f " * (route == "glyph") + b"80 0 0 30 0 0 cm /I%d Do" % n
+        stamp = b"/Annots[<</Subtype/Stamp/Rect[0 0 90 90]/F 4/AP<</N %b>>>>]" % drawing
+        parts += [
+            stream(image, b"secret-%d" % n),
+            stream(keys + b"/BBox[0 0 90 90]/Resources 3 0 R", code),
+            stream(b"", use.replace(b"/X", name)),
+            b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 90 90]/Resources 3 0 R/Contents[%d 0 R]%b>>"
+            % (first + 2, stamp * (route == "stamp")),
+        ]
+    shared = b"<<%b>>" % b"".join(b"%b<<%b>>" % pair for pair in lists.items())
+    tree = b"<</Type/Pages/Count 2/Kids[7 0 R 11 0 R]>>"
+    content = assemble([b"<</Type/Catalog/Pages 2 0 R>>", tree, shared, *parts])
+    held = streams_of_piece(content, [2], tmp_path)
+    assert (b"secret-0" in held, b"secret-1" in held) == (False, True)
 
 
 def test_a_poster_is_drawn_to_the_same_budget(tmp_path):
