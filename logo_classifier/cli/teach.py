@@ -66,6 +66,10 @@ def teach(
     with startup.importing():
         from logo_classifier.model.lessons import Lesson
         from logo_classifier.sources.folders import find_documents
+        from logo_classifier.sources.formats import SUFFIXES
+    # As in `teach *.jpg`, which would file one sender's letters under the name of its first scan.
+    if Path(sender).suffix.lower() in SUFFIXES and Path(sender).is_file():
+        raise UsageError(f"{sender} is a file. Give the sender's name first, and then its files.")
     drawn = None if box is None else _parse_box(box)
     lessons = [Lesson(file, drawn, page) for file in find_documents(files).documents]
     if not lessons:

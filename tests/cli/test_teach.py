@@ -41,6 +41,12 @@ def test_train_keeps_its_engine_and_thresholds(folders):
     assert answers(model, letter(BANK)) == [BANK]
 
 
+def test_a_forgotten_name_does_not_make_a_sender_of_the_first_file():
+    done = run("teach", *(EXAMPLES / BANK).iterdir())
+    assert (done.status, "Give the sender's name first" in done.err) == (2, True)
+    assert not locations.own_model().exists()
+
+
 def test_train_names_a_stray_page(folders):
     stray = shutil.copy(letter(FREIGHT), folders / BANK)
     done = run("train", folders)
