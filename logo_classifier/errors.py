@@ -47,3 +47,9 @@ class CancelledError(LogoClassifierError):
     """Raised by a progress callback to stop the work that called it."""
 
     exit_status = 130
+
+
+def describe(error: OSError) -> str:
+    """The system's refusal as the end of a sentence, with the path that it is about."""
+    place = f" ({error.filename2 or error.filename})" if error.filename else ""
+    return f"{error.strerror or error}{place}."

@@ -12,7 +12,7 @@ from logo_classifier import startup
 from logo_classifier.cli import camera, classify, evaluate, filing, options, senders, teach, undo
 from logo_classifier.cli.desktop import add_to_menu, gui, gui_by_default
 from logo_classifier.cli.output import say
-from logo_classifier.errors import LogoClassifierError
+from logo_classifier.errors import LogoClassifierError, describe
 
 app = typer.Typer(
     help="Tells who a paper document is from, by its logo. With no command, opens the app.",
@@ -56,3 +56,6 @@ def main() -> None:
     except LogoClassifierError as error:
         say(f"Error: {error}")
         sys.exit(error.exit_status)
+    except OSError as error:  # Even asking whether a path exists can be refused.
+        say(f"Error: {describe(error)}")
+        sys.exit(LogoClassifierError.exit_status)

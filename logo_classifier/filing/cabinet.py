@@ -21,9 +21,9 @@ from typing import Any
 
 from logo_classifier import disk, names
 from logo_classifier.disk import Snapshot
-from logo_classifier.errors import UsageError
+from logo_classifier.errors import UsageError, describe
 from logo_classifier.filing.journal import Copy, Journal, Step
-from logo_classifier.filing.outcomes import Action, Outcome, describe, outcome_of
+from logo_classifier.filing.outcomes import Action, Outcome, outcome_of
 from logo_classifier.sources.documents import open_document
 
 SETTLE_SECONDS = 2.0
@@ -44,10 +44,16 @@ class Piece:
 
 
 def check_apart(inbox: str | Path, out: str | Path) -> None:
-    """Refuse an output folder inside the inbox, whose files would be sorted again and again."""
+    """Refuse an output folder that is a file, or in the inbox, to be sorted again and again."""
     resolved = Path(out).resolve()
-    folders = (folder for folder in (resolved, *resolved.parents) if folder.exists())
-    if Path(inbox).exists() and any(folder.samefile(inbox) for folder in folders):
+    try:
+        existing = [folder for folder in (resolved, *resolved.parents) if folder.exists()]
+        is_inside = Path(inbox).exists() and any(folder.samefile(inbox) for folder in existing)
+    except OSError as error:
+        raise UsageError(f"A folder cannot be reached: {describe(error)}") from error
+    if existing and not existing[0].is_dir():
+        raise UsageError(f"The output has to be a folder, and {existing[0]} is not one.")
+    if is_inside:
         raise UsageError(f"The output folder {out} is inside {inbox}. Choose one outside it.")
 
 

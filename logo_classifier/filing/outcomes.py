@@ -33,8 +33,3 @@ class Outcome:
 def outcome_of(out: Path, step: Step, action: Action, message: str = "") -> Outcome:
     destinations = tuple(out / copy.path for copy in step.copies)
     return Outcome(action, out / step.source, destinations, message, step)
-
-
-def describe(error: OSError) -> str:
-    place = f" ({error.filename2 or error.filename})" if error.filename else ""
-    return f"{error.strerror or error}{place}."

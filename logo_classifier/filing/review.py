@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from logo_classifier import names
 from logo_classifier.batch.parts import Pool
-from logo_classifier.errors import LogoClassifierError, UnreadableFileError
+from logo_classifier.errors import LogoClassifierError, UnreadableFileError, describe
 from logo_classifier.filing import cuts
 from logo_classifier.filing.cabinet import Cabinet, Piece
 from logo_classifier.filing.cuts import Doubt, Letter
 from logo_classifier.filing.journal import Step
-from logo_classifier.filing.outcomes import Action, Outcome, describe
+from logo_classifier.filing.outcomes import Action, Outcome
 from logo_classifier.filing.reading import shows_letterhead
 from logo_classifier.filing.records import Record, note_of
 from logo_classifier.filing.sorting import pieces_of, read_files, records_of

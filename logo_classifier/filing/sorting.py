@@ -9,11 +9,11 @@ from logo_classifier.batch.classify import error_result
 from logo_classifier.batch.parts import Pool
 from logo_classifier.batch.workers import map_pages
 from logo_classifier.disk import Snapshot
-from logo_classifier.errors import Fault, UnreadableFileError
+from logo_classifier.errors import Fault, UnreadableFileError, describe
 from logo_classifier.filing import cuts
 from logo_classifier.filing.cabinet import STILL_CHANGING, Cabinet, Piece
 from logo_classifier.filing.cuts import Doubt, Letter, Reading
-from logo_classifier.filing.outcomes import Action, Outcome, describe
+from logo_classifier.filing.outcomes import Action, Outcome
 from logo_classifier.filing.reading import PageReader
 from logo_classifier.filing.records import Record, note_of
 from logo_classifier.progress import Progress, unwatched

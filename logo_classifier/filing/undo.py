@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logo_classifier import disk, names
-from logo_classifier.errors import ModelError, UsageError
+from logo_classifier.errors import ModelError, UsageError, describe
 from logo_classifier.filing.journal import Journal, Step
-from logo_classifier.filing.outcomes import Action, Outcome, describe, outcome_of
+from logo_classifier.filing.outcomes import Action, Outcome, outcome_of
 from logo_classifier.filing.taught import Taught
 
 

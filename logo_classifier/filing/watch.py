@@ -12,10 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from logo_classifier.disk import Snapshot
-from logo_classifier.errors import ModelError, UsageError
+from logo_classifier.errors import ModelError, UsageError, describe
 from logo_classifier.filing.cabinet import check_apart
 from logo_classifier.filing.journal import JournalError
-from logo_classifier.filing.outcomes import Action, describe
+from logo_classifier.filing.outcomes import Action
 from logo_classifier.filing.records import Record
 from logo_classifier.filing.sorting import Sorter
 from logo_classifier.progress import Progress, unwatched
@@ -82,11 +82,11 @@ class Watcher:
         self._arrivals: dict[str, _Arrival] = {}
         self._pause = ""
         self._rest = _POLL_SECONDS
+        check_apart(inbox, self._cabinet.out)
         # Were the parent made too, a share that is not mounted would be filled on the local disk.
         for folder in Path(inbox), self._cabinet.out.parent:
             if not folder.is_dir():
                 raise UsageError(f"There is no folder {folder}.")
-        check_apart(inbox, self._cabinet.out)
         self._device = Path(inbox).stat().st_dev
         self._cabinet.settle = 0
         try:

@@ -69,6 +69,8 @@ def test_wrong_calls_touch_nothing(run, tmp_path):
             run(command, inbox, inbox / "out")
         with pytest.raises(UsageError, match="There is no"):
             run(command, tmp_path / "missing", tmp_path / "out")
+        with pytest.raises(UsageError, match=r"model\.h5 is not one"):
+            run(command, inbox, tmp_path / "model.h5" / "out")
     with pytest.raises(ModelError, match="Teach"):
         CliRunner().invoke(app, ["sort", str(inbox), str(tmp_path / "out")], catch_exceptions=False)
     assert not (tmp_path / "out").exists()

@@ -77,6 +77,16 @@ def test_rows_that_cannot_be_written_are_explained():
 
 
 @posix
+@pytest.mark.parametrize(
+    "words", ["sort . @", "sort @ out", "watch @ out", "group @ out", "undo @", "evaluate @"]
+)
+def test_a_path_that_the_system_refuses_is_explained(words, sample_model, monkeypatch):
+    monkeypatch.chdir(sample_model.parent)
+    done = run(*words.replace("@", "x" * 300).split(), "--model", sample_model)
+    assert (done.status, "File name too long" in done.err) == (2, True)
+
+
+@posix
 def test_a_terminal_gets_a_progress_bar(tmp_path):
     screen, terminal = os.openpty()
     words = "teach", BANK, locations.SAMPLES / "examples" / BANK, "--model", tmp_path / "model.h5"
