@@ -37,7 +37,10 @@ def camera(
     upper: options.Upper = None,
     lower: options.Lower = None,
 ) -> None:
-    """Tell who each sheet under the camera is from, until Ctrl+C or the end of a video."""
+    """Tell who each sheet under the camera is from.
+
+    Runs until Ctrl-C, or the end of a video.
+    """
     from logo_classifier.sources.camera import list_cameras, open_feed
 
     if list_:

@@ -16,7 +16,7 @@ from logo_classifier.results import Result, Status
 
 def classify(
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="PATH...", help="Files and folders.")
+        list[str] | None, typer.Argument(metavar="PATH", help="Files and folders.")
     ] = None,
     style: options.FormatOption = Format.TABLE,
     samples: Annotated[

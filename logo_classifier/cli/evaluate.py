@@ -1,5 +1,6 @@
 """`evaluate`: how a model does on pages whose senders are known."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +19,10 @@ _COLUMNS = (("sender", 28), ("pages", 5), ("accepted", 8), ("rejected", 8), ("wr
 
 def evaluate(
     labeled: Annotated[
-        Path, typer.Argument(help="A folder for each sender, and _unknown for strangers.")
+        Path,
+        typer.Argument(
+            metavar="LABELED", help="A folder for each sender, and _unknown for strangers."
+        ),
     ],
     report: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write an HTML page of plots, and CSV.")
@@ -33,13 +37,14 @@ def evaluate(
     upper: options.Upper = None,
     lower: options.Lower = None,
 ) -> None:
-    """Count each sender's accepted, rejected and wrong pages in LABELED/<sender>/."""
-    from dataclasses import replace
+    """Measure the model on pages whose senders are known.
 
+    Counts each sender's accepted, rejected and wrong pages in LABELED/<sender>/.
+    """
+    recognizer = options.open_recognizer(model, upper, lower, or_samples=True)
     from logo_classifier.experiments.bench import Bench
     from logo_classifier.experiments.findings import examine
 
-    recognizer = options.open_recognizer(model, upper, lower, or_samples=True)
     bench = Bench.of_folder(replace(recognizer.model, thresholds=recognizer.thresholds), labeled)
     with progress_bar("Evaluating") as progress:
         findings = examine(bench, progress)

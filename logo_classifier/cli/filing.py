@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from logo_classifier import startup
 from logo_classifier.cli import options
-from logo_classifier.cli.output import Format, progress_bar, say, write_rows
+from logo_classifier.cli.output import Format, progress_bar, say, sum_up, write_rows
 from logo_classifier.errors import UsageError
 from logo_classifier.plurals import counted
 
@@ -21,7 +22,6 @@ Inbox = Annotated[str, typer.Argument(metavar="INBOX", help="The folder of scans
 Out = Annotated[Path, typer.Argument(metavar="OUT", help="The folder to file into.")]
 Move = Annotated[bool, typer.Option("--move", help="Remove each file once its copy is safe.")]
 Split = Annotated[bool, typer.Option("--split", help="Cut files where a letterhead starts.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan and change nothing.")]
 
 _COLUMNS = (("action", 9), ("sender", 24), ("pages", 7), ("file", 32), ("destination", 0))
 
@@ -31,7 +31,7 @@ def sort(
     out: Out,
     move: Move = False,
     split: Split = False,
-    dry_run: DryRun = False,
+    dry_run: options.DryRun = False,
     style: options.FormatOption = Format.TABLE,
     model: options.ModelOption = None,
     upper: options.Upper = None,
@@ -39,29 +39,42 @@ def sort(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Copy each document into OUT/<sender>/, and the doubtful ones into OUT/_review/."""
+    """File each document under its sender.
+
+    Documents are copied into OUT/<sender>/, and the doubtful ones into OUT/_review/. After more
+    teaching, give OUT/_review as INBOX to move on those that are now recognized.
+    """
     from logo_classifier.batch.workers import open_pool
+    from logo_classifier.names import REVIEW
 
     found = _find(inbox, out)
     with open_pool(jobs, scheduler) as pool:
+        recognizer = options.open_recognizer(model, upper, lower, or_samples=False)
         from logo_classifier.filing.cabinet import Cabinet
         from logo_classifier.filing.records import Tally
+        from logo_classifier.filing.review import Desk, is_in_review
         from logo_classifier.filing.sorting import Sorter
 
-        recognizer = options.open_recognizer(model, upper, lower, or_samples=False)
-        sorter, tally = Sorter(Cabinet(out, dry_run), pool, move, split), Tally()
+        tally, passed_over = Tally(), 0
         with progress_bar("Sorting", beside_rows=True) as progress:
-            _write(sorter.sort(recognizer, found.documents, progress), tally, style)
-    say(tally.summary(sorter.passed_over, found.skipped))
-    if dry_run:
-        say("This was a dry run: nothing was changed.")
+            if is_in_review(inbox, out):
+                say("Reading the waiting documents again. Those that are still in doubt stay.")
+                again = Desk(out, dry_run).sort_again
+                _write(again(recognizer, found.documents, pool, progress, split), tally, style)
+            else:
+                sorter = Sorter(Cabinet(out, dry_run), pool, move, split)
+                _write(sorter.sort(recognizer, found.documents, progress), tally, style)
+                passed_over = sorter.passed_over
+    sum_up(tally.summary(passed_over, found.skipped), dry_run)
+    if passed_over and passed_over == len(found.documents):
+        say(f"To try those in review again, sort {out / REVIEW}. To file all anew, undo first.")
     raise typer.Exit(int(tally.trouble))
 
 
 def split(
     stack: Annotated[str, typer.Argument(metavar="STACK", help="A PDF or TIFF of many letters.")],
     out: Out,
-    dry_run: DryRun = False,
+    dry_run: options.DryRun = False,
     style: options.FormatOption = Format.TABLE,
     model: options.ModelOption = None,
     upper: options.Upper = None,
@@ -69,7 +82,10 @@ def split(
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Cut a scanned stack into one file for each document, and file those. STACK is kept."""
+    """Cut a scanned stack into documents, and file those.
+
+    STACK is kept.
+    """
     _find(stack, out, needs_some=True)
     sort(stack, out, False, True, dry_run, style, model, upper, lower, jobs, scheduler)
 
@@ -114,17 +130,23 @@ def watch(
 def group(
     pile: Annotated[str, typer.Argument(metavar="PILE", help="A folder of unlabeled scans.")],
     out: Out,
-    dry_run: DryRun = False,
+    dry_run: options.DryRun = False,
     style: options.FormatOption = Format.TABLE,
     model: options.ModelOption = None,
+    upper: options.Idle = None,
+    lower: options.Idle = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Copy documents that share a logo into OUT/group-001/ and so on, the largest group first."""
+    """Group unlabeled documents by their logos.
+
+    Documents that share one are copied into OUT/group-001/ and so on, the largest group first.
+    """
     from logo_classifier.batch.workers import open_pool
 
     found = _find(pile, out, needs_some=True)
     with open_pool(jobs, scheduler) as pool:
+        startup.start_numba()
         from logo_classifier.filing.group import file_groups, find_groups
         from logo_classifier.filing.records import Tally
 
@@ -132,11 +154,10 @@ def group(
         with progress_bar("Grouping") as progress:
             grouping = find_groups(found.documents, pool, ignored, progress)
     _write(file_groups(grouping, out, dry_run), tally, style)
-    say(f"{counted(len(grouping.groups), 'group')}. {tally.summary(skipped=found.skipped)}")
-    if dry_run:
-        say("This was a dry run: nothing was changed.")
-    elif grouping.groups:
-        say(f"Rename each folder after its sender, then run: logo-classifier train {out}")
+    groups = counted(len(grouping.groups), "group")
+    sum_up(f"{groups}. {tally.summary(skipped=found.skipped)}", dry_run)
+    if tally.filed and not dry_run:
+        say(f'Rename each folder after its sender, then run: logo-classifier train "{out}"')
     raise typer.Exit(int(tally.trouble))
 
 

@@ -21,6 +21,11 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
+def _say_idle(option: typer.CallbackParam, value: float | None) -> None:
+    if value is not None:
+        say(f"--{option.name} has no effect on this command.")
+
+
 ModelOption = Annotated[
     Path | None,
     typer.Option(
@@ -36,10 +41,16 @@ Upper = Annotated[
 Lower = Annotated[
     float | None, typer.Option(min=0, max=1, help="The score that all others must stay under.")
 ]
+Idle = Annotated[
+    float | None,
+    typer.Option(min=0, max=1, callback=_say_idle, help="Has no effect on this command."),
+]
+"""A threshold where no page is judged, so that a script can give all commands the same options."""
 Version = Annotated[
     bool,
     typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
 ]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan and change nothing.")]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to write the rows.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By default, one a core.")]
 Scheduler = Annotated[

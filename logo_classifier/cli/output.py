@@ -48,6 +48,12 @@ def say(message: str) -> None:
     print(_plain(message), file=sys.stderr)
 
 
+def sum_up(summary: str, dry_run: bool) -> None:
+    say(summary)
+    if dry_run:
+        say("This was a dry run: nothing was changed.")
+
+
 def write_rows(
     rows: Iterable[Mapping[str, Any]], style: Format, columns: Columns = RESULT_COLUMNS
 ) -> None:

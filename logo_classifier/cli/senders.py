@@ -9,10 +9,15 @@ from logo_classifier.cli.output import Format, say, write_rows
 
 app = typer.Typer(help="List, rename, merge or remove senders.", no_args_is_help=True)
 
+Name = Annotated[str, typer.Argument(metavar="NAME", help="The sender's name.")]
+
 
 @app.command("list")
 def list_senders(
-    style: options.FormatOption = Format.TABLE, model: options.ModelOption = None
+    style: options.FormatOption = Format.TABLE,
+    model: options.ModelOption = None,
+    upper: options.Idle = None,
+    lower: options.Idle = None,
 ) -> None:
     """Show each sender with its number of marks and examples."""
     file = options.model_file(model)
@@ -27,7 +32,13 @@ def list_senders(
 
 
 @app.command()
-def rename(old: str, new: str, model: options.ModelOption = None) -> None:
+def rename(
+    old: Annotated[str, typer.Argument(metavar="OLD")],
+    new: Annotated[str, typer.Argument(metavar="NEW")],
+    model: options.ModelOption = None,
+    upper: options.Idle = None,
+    lower: options.Idle = None,
+) -> None:
     """Give a sender another name."""
     from logo_classifier.model import editing
 
@@ -36,8 +47,14 @@ def rename(old: str, new: str, model: options.ModelOption = None) -> None:
 
 
 @app.command()
-def merge(source: str, into: str, model: options.ModelOption = None) -> None:
-    """Move everything that SOURCE was taught to INTO, and remove SOURCE."""
+def merge(
+    source: Annotated[str, typer.Argument(metavar="FROM")],
+    into: Annotated[str, typer.Argument(metavar="INTO")],
+    model: options.ModelOption = None,
+    upper: options.Idle = None,
+    lower: options.Idle = None,
+) -> None:
+    """Give INTO all that FROM was taught, and remove FROM."""
     from logo_classifier.model import editing
 
     options.model_file(model).update(lambda current: editing.merge(current, source, into))
@@ -46,11 +63,16 @@ def merge(source: str, into: str, model: options.ModelOption = None) -> None:
 
 @app.command()
 def repeats(
-    name: str,
+    name: Name,
     answer: Annotated[bool, typer.Option("--yes/--no", help="Whether it does.")] = True,
     model: options.ModelOption = None,
+    upper: options.Idle = None,
+    lower: options.Idle = None,
 ) -> None:
-    """Say that a sender's logo is also on its later pages, so that splitting asks first."""
+    """Say that a sender's logo is also on its later pages.
+
+    Splitting then asks before it cuts between two of its letterheads.
+    """
     from logo_classifier.model import editing
 
     options.model_file(model).update(lambda current: editing.set_repeats(current, name, answer))
@@ -58,7 +80,12 @@ def repeats(
 
 
 @app.command()
-def remove(name: str, model: options.ModelOption = None) -> None:
+def remove(
+    name: Name,
+    model: options.ModelOption = None,
+    upper: options.Idle = None,
+    lower: options.Idle = None,
+) -> None:
     """Forget a sender, and delete the model's copies of its examples."""
     from logo_classifier.model import editing
 

@@ -24,7 +24,9 @@ _COLUMNS = (("sender", 28), ("marks", 5), ("used", 4), ("unused", 6))
 
 
 def train(
-    examples: Annotated[Path, typer.Argument(help="A folder with one folder for each sender.")],
+    examples: Annotated[
+        Path, typer.Argument(metavar="EXAMPLES", help="A folder with one folder for each sender.")
+    ],
     engine: Annotated[
         Engine | None, typer.Option(help="The kind of network. A new model has wrbf.")
     ] = None,
@@ -45,9 +47,9 @@ def train(
 
 
 def teach(
-    sender: Annotated[str, typer.Argument(help="The sender's name.")],
+    sender: Annotated[str, typer.Argument(metavar="SENDER", help="The sender's name.")],
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Pages, logo files or folders of them.")
+        list[str], typer.Argument(metavar="FILE", help="Pages, logo files or folders of them.")
     ],
     box: Annotated[
         str | None, typer.Option(metavar="X,Y,W,H", help="Where the logo is, as classify gives it.")

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from logo_classifier.cli import options
-from logo_classifier.cli.filing import DryRun
-from logo_classifier.cli.output import Format, say, write_rows
+from logo_classifier.cli.output import Format, say, sum_up, write_rows
 from logo_classifier.errors import UsageError
 
 
@@ -18,11 +17,16 @@ def undo(
     show: Annotated[bool, typer.Option("--list", help="List the runs that can be undone.")] = False,
     run: Annotated[int | None, typer.Option(metavar="ID", help="Undo this run.")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Undo every run.")] = False,
-    dry_run: DryRun = False,
+    dry_run: options.DryRun = False,
     style: options.FormatOption = Format.TABLE,
     model: options.ModelOption = None,
+    upper: options.Idle = None,
+    lower: options.Idle = None,
 ) -> None:
-    """Take back the last run of filing into OUT, and what its corrections taught."""
+    """Take back the last run of filing into OUT.
+
+    What its corrections taught is unlearned.
+    """
     from logo_classifier.filing import undo as undoing
     from logo_classifier.filing.outcomes import Action
 
@@ -53,7 +57,5 @@ def undo(
             }
 
     write_rows(rows(), style, (("action", 8), ("file", 48), ("destination", 0)))
-    say(undoing.summary(tally))
-    if dry_run:
-        say("This was a dry run: nothing was changed.")
+    sum_up(undoing.summary(tally), dry_run)
     raise typer.Exit(int(Action.FAILED in tally))

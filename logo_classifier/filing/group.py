@@ -112,7 +112,9 @@ def file_groups(grouping: Grouping, out: Path, dry_run: bool) -> Generator[Recor
             if isinstance(source, Snapshot):
                 outcome = cabinet.file(source, [Piece(name)])
                 place = next(iter(outcome.destinations), None)
-                result = _result(file, grouping.heads[file], name)
+                # A duplicate stays in the group that it was filed in.
+                group = outcome.step.copies[0].sender if outcome.step else name
+                result = _result(file, grouping.heads[file], group)
                 source = Record(result, outcome.action, place, remark=outcome.message)
             yield source
     yield from (Record(error_result(error), Action.LEFT) for error in grouping.errors)
@@ -181,12 +183,10 @@ def _seeds(
         and not any(poses.overlaps(seen.box, box) > 0.8 for seen in sheet.seen)
         and which not in sheet.tried
     ]
-    if not (
-        candidates := [
-            candidates[k] for k in np.sort(rng.permutation(len(candidates))[:_MOST_COMPARED])
-        ]
-    ):
+    if not candidates:
         return []
+    compared = np.sort(rng.permutation(len(candidates))[:_MOST_COMPARED])
+    candidates = [candidates[k] for k in compared]
     patterns = np.array([sheet.head.patterns[which] for sheet, which in candidates], np.float32)
     patterns /= np.linalg.norm(patterns, axis=1, keepdims=True) + 1e-6
     boxes = np.array([sheet.head.boxes[which] for sheet, which in candidates], np.float32)

@@ -79,6 +79,11 @@ class Tally:
         self._counts[record.result.status if record.is_filed else record.action] += 1
         self.trouble |= record.is_trouble
 
+    @property
+    def filed(self) -> int:
+        """The documents that went to a sender or a group."""
+        return self._counts[Status.ACCEPTED]
+
     def summary(self, passed_over: int = 0, skipped: int = 0) -> str:
         counts = [(self._counts[kind], label) for kind, label in self._labels.items()]
         counts += [(passed_over, "handled in an earlier run"), (skipped, "not supported")]

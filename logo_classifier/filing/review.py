@@ -16,7 +16,7 @@ from logo_classifier.filing.journal import Step
 from logo_classifier.filing.outcomes import Action, Outcome
 from logo_classifier.filing.reading import shows_letterhead
 from logo_classifier.filing.records import Record, note_of
-from logo_classifier.filing.sorting import pieces_of, read_files, records_of
+from logo_classifier.filing.sorting import pieces_of, propose_cuts, read_files, records_of
 from logo_classifier.filing.taught import Taught
 from logo_classifier.model.editing import checked_name
 from logo_classifier.model.lessons import Lesson
@@ -51,8 +51,8 @@ class Desk:
     Each correction begins a run, which the documents that a recheck files then join.
     """
 
-    def __init__(self, out: str | Path) -> None:
-        self.cabinet = Cabinet(out)
+    def __init__(self, out: str | Path, dry_run: bool = False) -> None:
+        self.cabinet = Cabinet(out, dry_run)
         self.out = self.cabinet.out
 
     def records(self) -> list[Record]:
@@ -107,7 +107,7 @@ class Desk:
     def recut(self, path: Path, letters: Sequence[Letter]) -> Change:
         """File the letters of a document that is in the output folder. The whole is kept."""
         self.cabinet.run = None
-        return Change(path, records_of(self._refile(path, pieces_of(letters)), letters))
+        return self._change(path, letters)
 
     def recheck(
         self,
@@ -116,10 +116,12 @@ class Desk:
         pool: Pool,
         progress: Progress = unwatched,
         is_in_hand: Callable[[Path], bool] = lambda path: False,
+        split: bool = False,
     ) -> Generator[Change, None, None]:
         """Read waiting documents again, and file those that are now accepted. Nothing is taught.
 
-        One that a person has in hand only gets its new candidates.
+        One that a person has in hand only gets its new candidates. With `split`, one that holds
+        several letters is cut into them.
         """
         waiting = [record for record in waiting if record.result.reason not in _FOR_A_PERSON]
         waiting.sort(key=lambda record: (len(record.pages or ()), not is_in_hand(place_of(record))))
@@ -129,15 +131,38 @@ class Desk:
                 if isinstance(readings, UnreadableFileError):
                     continue
                 path, letter = place_of(record), _in_source(cuts.as_one(readings), record)
+                if split and len(letters := propose_cuts(recognizer, readings)) > 1:
+                    # One that cannot be split goes on waiting.
+                    with contextlib.suppress(UnreadableFileError):
+                        yield self._change(path, letters)
+                    continue
                 if letter.result.sender and not is_in_hand(path):
-                    outcome = self._refile(path, pieces_of([letter]))
-                    yield Change(path, records_of(outcome, [letter]))
+                    yield self._change(path, [letter])
                     continue
                 if sender := letter.result.sender:
                     letter = cuts.doubted(letter, Doubt.UNCONFIRMED, f"It now looks like {sender}.")
                 if letter.result != record.result:
                     self._note(path, letter)
                     yield Change(path, [replace(record, result=letter.result, pages=letter.pages)])
+
+    def sort_again(
+        self,
+        recognizer: Recognizer,
+        paths: Sequence[str],
+        pool: Pool,
+        progress: Progress = unwatched,
+        split: bool = False,
+    ) -> Generator[Record, None, None]:
+        """`recheck` those of these files that wait, with a record for each document that moves."""
+        named = {Path(path).parent.resolve() / Path(path).name for path in paths}
+        waiting = [r for r in self.records() if is_waiting(r) and place_of(r) in named]
+        changes = self.recheck(recognizer, waiting, pool, progress, split=split)
+        with contextlib.closing(changes):
+            for old, records in changes:
+                yield from (record for record in records if record.destination != old)
+
+    def _change(self, path: Path, letters: Sequence[Letter]) -> Change:
+        return Change(path, records_of(self._refile(path, pieces_of(letters)), letters))
 
     def _refile(self, path: Path, pieces: Sequence[Piece]) -> Outcome:
         try:
@@ -162,6 +187,10 @@ class Desk:
             if made := self._maker(path):
                 note = note_of(letter.result, letter.pages)
                 self.cabinet.journal.add("noted", step=made[0].number, copy=made[1], note=note)
+
+
+def is_in_review(path: str | Path, out: str | Path) -> bool:
+    return Path(path).resolve().is_relative_to(Path(out, names.REVIEW).resolve())
 
 
 def is_waiting(record: Record) -> bool:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from logo_classifier.cli import app
@@ -61,6 +62,42 @@ def test_sort_and_undo(run, tmp_path):
     assert (contents(inbox), contents(out)) == (before, {})
 
 
+def test_the_review_folder_can_be_sorted_again_after_teaching(run, tmp_path):
+    inbox, out = tmp_path / "in", tmp_path / "out"
+    mixed = stack("PDF", "freight", "bank")
+    deliver(inbox, a_jpg=scan("bank"), b_jpg=scan("stranger"), c_pdf=mixed)
+    run("senders", "remove", BANK)
+    run("sort", inbox, out, "--move")
+    before = contents(out)
+    assert run("sort", out / "_review", out) == []
+
+    run("teach", BANK, *deliver(tmp_path, example_jpg=example(BANK, 1)))
+    planned = run("sort", out / "_review", out, "--dry-run")
+    assert contents(out) == before
+    assert run("sort", out / "_review", out) == planned
+    assert [(row["file"], row["action"]) for row in planned] == [(str(inbox / "a.jpg"), "moved")]
+    run("split", out / "_review" / "c.pdf", out)
+    assert set(contents(out)) == {
+        f"{BANK}/a.jpg",
+        f"{BANK}/c p2.pdf",
+        f"{FREIGHT}/c p1.pdf",
+        "_originals/c.pdf",
+        "_review/b.jpg",
+    }
+    for number in 3, 2:
+        run("undo", out, "--run", number)
+    assert contents(out) == before
+
+
+def test_every_command_that_takes_a_model_takes_its_thresholds(run, tmp_path):
+    program = get_command(app)
+    for command in (*program.commands.values(), *program.commands["senders"].commands.values()):
+        taken = {option.name for option in command.params} & {"model", "upper", "lower"}
+        assert len(taken) in (0, 3), command.name
+    done = CliRunner().invoke(app, ["undo", str(tmp_path), "--upper", "0.7"])
+    assert (done.exit_code, "--upper has no effect" in done.stderr) == (0, True)
+
+
 def test_wrong_calls_touch_nothing(run, tmp_path):
     (inbox := tmp_path / "in").mkdir()
     assert run("sort", inbox, tmp_path / "out") == []
@@ -94,9 +131,9 @@ def test_a_sender_can_be_said_to_repeat_its_logo(run, tmp_path):
 
 def test_group_makes_folders_to_train_from(run, tmp_path):
     deliver(tmp_path / "in", **{f"{n}_jpg": example(FREIGHT, n) for n in (1, 2, 3)})
-    assert [row["sender"] for row in run("group", tmp_path / "in", tmp_path / "out")] == [
-        "group-001"
-    ] * 3
+    for action in "copied", "duplicate":
+        rows = run("group", tmp_path / "in", tmp_path / "out")
+        assert [(row["action"], row["sender"]) for row in rows] == [(action, "group-001")] * 3
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")

@@ -46,6 +46,13 @@ def test_a_quick_start_leaves_scipy_and_garbage_collection_working():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "6.0 True\n"
 
 
+@pytest.mark.parametrize("group", [[], ["senders"]])
+def test_help_cuts_no_summary_short(group):
+    commands = run(*group, "--help").out.partition("Commands:")[2]
+    assert "sender" in commands
+    assert "..." not in commands
+
+
 def test_version():
     assert run("--version") == (0, f"logo-classifier {version('logo-classifier')}\n", "")
 

@@ -141,7 +141,8 @@ ROUTES = {
     "mask": (b"/ExtGState", b"<</SMask<</S/Luminosity/G @>>>>", b"/X gs 0 0 90 90 re f"),
     "glyph": (
         b"/Font",
-        b"<</Type/Font/Subtype/Type3/FontBBox[0 0 90 90]/FontMatrix[1 0 0 1 0 0]/FirstChar 97/Widths[90]"
+        b"<</Type/Font/Subtype/Type3/FontBBox[0 0 90 90]/FontMatrix[1 0 0 1 0 0]"
+        b"/FirstChar 97/Widths[90]"
         b"/Encoding<</Differences[97/a]>>/CharProcs<</a @>>/Resources 3 0 R>>",
         b"BT /X 1 Tf (a) Tj ET",
     ),
