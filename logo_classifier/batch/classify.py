@@ -1,8 +1,7 @@
 """Classifies many files."""
 
 import contextlib
-from collections.abc import Generator, Sequence
-from pathlib import Path
+from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 from logo_classifier.batch.parts import Pool
@@ -10,6 +9,7 @@ from logo_classifier.batch.workers import map_pages
 from logo_classifier.errors import UnreadableFileError
 from logo_classifier.progress import Progress, unwatched
 from logo_classifier.results import Result, Status
+from logo_classifier.sources.folders import Paths, as_paths
 
 if TYPE_CHECKING:
     from logo_classifier.recognizer import Recognizer
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def classify_files(
     recognizer: "Recognizer",
-    paths: Sequence[str | Path],
+    paths: Paths,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress = unwatched,
@@ -25,7 +25,8 @@ def classify_files(
     pool: Pool | None = None,
 ) -> Generator[Result, None, None]:
     """A result for each page, in order, and one for each unreadable file. See `map_pages`."""
-    outcomes = map_pages(recognizer.classify_page, paths, jobs, scheduler, progress, pool=pool)
+    files = as_paths(paths)
+    outcomes = map_pages(recognizer.classify_page, files, jobs, scheduler, progress, pool=pool)
     with contextlib.closing(outcomes):
         for outcome in outcomes:
             yield from [error_result(outcome)] if isinstance(outcome, Exception) else outcome

@@ -102,9 +102,9 @@ def read_bytes(path: str | Path) -> bytes:
 def _open_regular_file(path: Path) -> IO[bytes]:
     mode = path.stat().st_mode
     if stat.S_ISDIR(mode):
-        raise RefusalError(
-            Fault.UNREADABLE, "This is a folder that could not be listed. Check its permissions."
-        )
+        closed = "This is a folder that could not be listed. Check its permissions."
+        message = "This is a folder, not a file." if os.access(path, os.R_OK) else closed
+        raise RefusalError(Fault.UNREADABLE, message)
     # Opening a pipe would wait for a writer forever.
     if not stat.S_ISREG(mode):
         raise RefusalError(Fault.UNSUPPORTED, "This is a pipe or a device, not a file.")

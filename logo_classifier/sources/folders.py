@@ -16,6 +16,8 @@ _SYSTEM_NAMES = frozenset(
 )
 _UNFINISHED_SUFFIXES = frozenset({".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload"})
 
+Paths = str | Path | Iterable[str | Path]
+
 
 @dataclass(frozen=True, slots=True)
 class Found:
@@ -29,12 +31,17 @@ class Found:
     skipped: int
 
 
-def find_documents(paths: Iterable[str | Path]) -> Found:
+def as_paths(paths: Paths) -> list[str]:
+    """One path or many. A lone text must not be taken letter by letter: the first is often /."""
+    return list(map(str, [paths] if isinstance(paths, str | Path) else paths))
+
+
+def find_documents(paths: Paths) -> Found:
     """The named files, and the documents at any depth in the named folders, in natural order."""
     documents: dict[str, None] = {}
     skipped = 0
     visited: set[str] = set()
-    for path in map(str, paths):
+    for path in as_paths(paths):
         try:
             is_folder = stat.S_ISDIR(os.stat(path).st_mode)  # noqa: PTH116  (Path("") is ".")
         except (FileNotFoundError, NotADirectoryError):

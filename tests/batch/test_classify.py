@@ -18,3 +18,8 @@ def test_a_page_is_a_row_and_so_is_an_unreadable_file(tmp_path):
         (str(paths[1]), None, "error", "empty"),
         (str(paths[2]), 1, "rejected", None),
     ]
+
+
+def test_a_lone_path_is_one_file_and_a_folder_is_called_one(tmp_path):
+    (result,) = classify_files(SimpleNamespace(classify_page=reject), str(tmp_path))
+    assert (result.file, result.message) == (str(tmp_path), "This is a folder, not a file.")

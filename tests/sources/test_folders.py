@@ -18,6 +18,14 @@ def found_in(folder):
     return [Path(path).relative_to(folder).as_posix() for path in found.documents], found.skipped
 
 
+@pytest.mark.parametrize("kind", [str, Path])
+def test_a_lone_path_is_one_path(kind, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    Path("in/a.jpg").touch()
+    assert find_documents(kind("in")).documents == (str(Path("in/a.jpg")),)
+
+
 def test_documents_come_in_natural_order_at_any_depth(tmp_path):
     names = ["a/deep/er/1.pdf", "B²/x.tif", "scan2.png", "SCAN10.JPG"]
     make(tmp_path, *names)
