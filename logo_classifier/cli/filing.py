@@ -116,13 +116,16 @@ def watch(
     from logo_classifier.filing.cabinet import Cabinet
     from logo_classifier.filing.records import Tally
     from logo_classifier.filing.sorting import Sorter
-    from logo_classifier.filing.watch import ModelFollower, Watcher
+    from logo_classifier.filing.watch import LONG_QUIET, ModelFollower, Watcher
 
     load = functools.partial(options.open_recognizer, model, upper, lower, or_samples=False)
     recognizer, tally = ModelFollower(options.model_file(model).path, load, say), Tally()
     with contextlib.suppress(KeyboardInterrupt), open_pool(jobs, scheduler) as pool:
         watcher = Watcher(inbox, Sorter(Cabinet(out), pool, move, split), recognizer, say, settle)
         say(f"Watching {inbox}. Press Ctrl-C to stop.")
+        if settle is None:
+            slow = "A TIFF or a PDF" if move else "A TIFF"
+            say(f"{slow} waits {LONG_QUIET:g} s for further pages. --settle changes that.")
         _write(watcher.watch(), tally, style)
     say(tally.summary())
 

@@ -29,6 +29,7 @@ from logo_classifier.sources.documents import open_document
 SETTLE_SECONDS = 2.0
 
 STILL_CHANGING = "The file may still be being written. It is left for the next run."
+_GONE = "The file has gone. Another program may have filed it."
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +56,11 @@ def check_apart(inbox: str | Path, out: str | Path) -> None:
         raise UsageError(f"The output has to be a folder, and {existing[0]} is not one.")
     if is_inside:
         raise UsageError(f"The output folder {out} is inside {inbox}. Choose one outside it.")
+
+
+def why_waiting(path: str | Path) -> str:
+    """The message for a file that is not as it was found."""
+    return STILL_CHANGING if os.path.lexists(path) else _GONE
 
 
 class Cabinet:
@@ -137,9 +143,7 @@ class Cabinet:
 
     def _changed(self, source: Snapshot) -> Outcome:
         self._free_names.clear()
-        gone = "The file has gone. Another program may have filed it."
-        message = STILL_CHANGING if source.path.exists() else gone
-        return Outcome(Action.WAITING, source.path, message=message)
+        return Outcome(Action.WAITING, source.path, message=why_waiting(source.path))
 
     def _repeat(self, source: Snapshot, earlier: Step, move: bool) -> Outcome:
         is_same_file = self.out / earlier.source == source.path

@@ -68,7 +68,7 @@ class Tally:
             Status.ACCEPTED: "filed",
             Status.REJECTED: rest,
             Action.DUPLICATE: "filed before",
-            Action.WAITING: "still being written",
+            Action.WAITING: "still being written or gone",
             Action.LEFT: "unreadable",
             Action.FAILED: "could not be filed",
         }

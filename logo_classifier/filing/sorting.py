@@ -1,9 +1,11 @@
 """Reads files and puts each where it belongs. `sort`, `split`, `watch` and the app come here."""
 
 import contextlib
+import os
 from collections import deque
 from collections.abc import Container, Generator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from logo_classifier.batch.classify import error_result
 from logo_classifier.batch.parts import Pool
@@ -11,7 +13,7 @@ from logo_classifier.batch.workers import map_pages
 from logo_classifier.disk import Snapshot
 from logo_classifier.errors import Fault, UnreadableFileError, describe
 from logo_classifier.filing import cuts
-from logo_classifier.filing.cabinet import STILL_CHANGING, Cabinet, Piece
+from logo_classifier.filing.cabinet import Cabinet, Piece, why_waiting
 from logo_classifier.filing.cuts import Doubt, Letter, Reading
 from logo_classifier.filing.outcomes import Action, Outcome
 from logo_classifier.filing.reading import PageReader
@@ -92,6 +94,10 @@ def snapshot_of(path: str) -> Snapshot | Record:
     try:
         return Snapshot.take(path)
     except OSError as error:
+        # Another program has filed it. A broken link or a lost drive is a fault, though.
+        gone = isinstance(error, FileNotFoundError) and not os.path.lexists(path)
+        if gone and Path(path).parent.exists():
+            return _waiting(path)
         message = f"The file cannot be read: {describe(error)}"
         return Record(
             error_result(UnreadableFileError(path, Fault.UNREADABLE, message)), Action.LEFT
@@ -143,6 +149,6 @@ def records_of(outcome: Outcome, letters: Sequence[Letter]) -> list[Record]:
 
 def _waiting(path: str) -> Record:
     result = Result(
-        file=path, status=Status.REJECTED, reason=Doubt.UNFINISHED, message=STILL_CHANGING
+        file=path, status=Status.REJECTED, reason=Doubt.UNFINISHED, message=why_waiting(path)
     )
     return Record(result, Action.WAITING)

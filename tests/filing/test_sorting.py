@@ -1,5 +1,6 @@
 import os
 import struct
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -55,6 +56,20 @@ def test_a_fresh_file_is_neither_moved_nor_called_damaged(sort, tmp_path):
     for path in paths:
         os.utime(path)
     assert sort(paths, move=True) == [("waiting", "unfinished", None, None)] * 2
+
+
+def test_files_that_another_program_takes_are_no_fault(tmp_path, pool, sample_recognizer):
+    paths = deliver(tmp_path / "in", listed_jpg=scan("bank"), admitted_jpg=scan("freight"))
+    Path(paths[0]).unlink()
+    lost_drive = str(tmp_path / "share" / "scan.jpg")
+    records = Sorter(Cabinet(tmp_path / "out"), pool).sort(sample_recognizer, [*paths, lost_drive])
+    first = next(records)
+    Path(paths[1]).unlink()
+    assert [(r.action, "has gone" in r.message) for r in (first, *records)] == [
+        ("waiting", True),
+        ("waiting", True),
+        ("left", False),
+    ]
 
 
 @pytest.mark.parametrize("kind", ["PDF", "TIFF"])
