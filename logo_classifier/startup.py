@@ -44,8 +44,8 @@ def importing() -> Iterator[None]:
 def start_numba() -> None:
     """Have numba set itself up, as it does for its first kernel, but without SciPy's algebra.
 
-    Numba imports all of that only to learn whether `np.convolve` could use BLAS. No kernel uses
-    either, and whoever needs SciPy afterwards gets it as usual.
+    Numba imports all of that only to learn whether `np.convolve` could use BLAS. No kernel calls
+    it, and whoever needs SciPy afterwards gets it as usual.
     """
     if _LINEAR_ALGEBRA in sys.modules:
         return
