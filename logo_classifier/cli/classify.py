@@ -48,7 +48,8 @@ def classify(
             yield result.as_row()
 
     with open_pool(jobs, scheduler) as pool:
-        recognizer = options.open_recognizer(model, upper, lower, or_samples=True)
+        many = len(found.documents) > pool.few_pages
+        recognizer = options.open_recognizer(model, upper, lower, or_samples=True, in_workers=many)
         with progress_bar("Classifying", beside_rows=True) as progress:
             results = classify_files(recognizer, found.documents, progress=progress, pool=pool)
             write_rows(rows(results), style)

@@ -49,7 +49,8 @@ def sort(
 
     found = _find(inbox, out)
     with open_pool(jobs, scheduler) as pool:
-        recognizer = options.open_recognizer(model, upper, lower, or_samples=False)
+        many = len(found.documents) > pool.few_pages
+        recognizer = options.open_recognizer(model, upper, lower, or_samples=False, in_workers=many)
         from logo_classifier.filing.cabinet import Cabinet
         from logo_classifier.filing.records import Tally
         from logo_classifier.filing.review import Desk, is_in_review

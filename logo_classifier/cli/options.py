@@ -65,10 +65,19 @@ def model_file(model: Path | None) -> "ModelFile":
 
 
 def open_recognizer(
-    model: Path | None, upper: float | None, lower: float | None, *, or_samples: bool
+    model: Path | None,
+    upper: float | None,
+    lower: float | None,
+    *,
+    or_samples: bool,
+    in_workers: bool = False,
 ) -> "Recognizer":
-    """With `or_samples`, the sample model stands in while the user's own is empty."""
-    startup.start_numba()
+    """With `or_samples`, the sample model stands in while the user's own is empty.
+
+    `in_workers` says that this process only hands the recognizer on, and so runs no kernel.
+    """
+    if not in_workers:
+        startup.start_numba()
     with startup.importing():
         from logo_classifier.recognizer import Recognizer
     if model is None and or_samples:

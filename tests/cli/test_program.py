@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from logo_classifier import first_run, locations
+from logo_classifier.batch.processes import ProcessPool
 from tests.cli.commands import run, start
 from tests.model.pages import BANK, letter
 
@@ -36,6 +38,13 @@ def test_a_command_loads_nothing_that_it_does_not_use(command):
     assert "numba" in loaded
     unused = {"sklearn", "matplotlib", "PySide6", "rich", "pypdfium2", "scipy.linalg._basic"}
     assert not loaded & unused
+
+
+def test_only_the_workers_of_a_large_batch_start_numba(tmp_path):
+    for number in range(ProcessPool.few_pages + 1):
+        shutil.copy(letter(BANK), tmp_path / f"{number}.jpg")
+    assert "numba.np.arraymath" in imports_of("classify", tmp_path / "0.jpg")
+    assert "numba.np.arraymath" not in imports_of("classify", tmp_path, "--jobs", 1)
 
 
 def test_a_quick_start_leaves_scipy_and_garbage_collection_working():
