@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from logo_classifier import locations
+from logo_classifier import locations, startup
 from logo_classifier.cli.output import Format, say
 
 if TYPE_CHECKING:
@@ -19,6 +19,11 @@ def _show_version(asked: bool) -> None:
 
         print(f"logo-classifier {version('logo-classifier')}")
         raise typer.Exit
+
+
+def _say_idle(option: typer.CallbackParam, value: float | None) -> None:
+    if value is not None:
+        say(f"--{option.name} has no effect on this command.")
 
 
 ModelOption = Annotated[
@@ -36,10 +41,16 @@ Upper = Annotated[
 Lower = Annotated[
     float | None, typer.Option(min=0, max=1, help="The score that all others must stay under.")
 ]
+Idle = Annotated[
+    float | None,
+    typer.Option(min=0, max=1, callback=_say_idle, help="Has no effect on this command."),
+]
+"""A threshold where no page is judged, so that a script can give all commands the same options."""
 Version = Annotated[
     bool,
     typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
 ]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the plan and change nothing.")]
 FormatOption = Annotated[Format, typer.Option("--format", help="How to write the rows.")]
 Jobs = Annotated[int | None, typer.Option(min=1, help="Worker processes. By default, one a core.")]
 Scheduler = Annotated[
@@ -48,17 +59,27 @@ Scheduler = Annotated[
 
 
 def model_file(model: Path | None) -> "ModelFile":
-    from logo_classifier.model.store import ModelFile
-
+    with startup.importing():
+        from logo_classifier.model.store import ModelFile
     return ModelFile(model or locations.own_model())
 
 
 def open_recognizer(
-    model: Path | None, upper: float | None, lower: float | None, *, or_samples: bool
+    model: Path | None,
+    upper: float | None,
+    lower: float | None,
+    *,
+    or_samples: bool,
+    in_workers: bool = False,
 ) -> "Recognizer":
-    """With `or_samples`, the sample model stands in while the user's own is empty."""
-    from logo_classifier.recognizer import Recognizer
+    """With `or_samples`, the sample model stands in while the user's own is empty.
 
+    `in_workers` says that this process only hands the recognizer on, and so runs no kernel.
+    """
+    if not in_workers:
+        startup.start_numba()
+    with startup.importing():
+        from logo_classifier.recognizer import Recognizer
     if model is None and or_samples:
         if (own := model_file(None).load_or_empty()).senders:
             return Recognizer(own, upper=upper, lower=lower)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from logo_classifier import startup
 from logo_classifier.cli import options
 from logo_classifier.cli.output import Format, progress_bar, say, write_rows
 from logo_classifier.engines import Engine
@@ -23,7 +24,9 @@ _COLUMNS = (("sender", 28), ("marks", 5), ("used", 4), ("unused", 6))
 
 
 def train(
-    examples: Annotated[Path, typer.Argument(help="A folder with one folder for each sender.")],
+    examples: Annotated[
+        Path, typer.Argument(metavar="EXAMPLES", help="A folder with one folder for each sender.")
+    ],
     engine: Annotated[
         Engine | None, typer.Option(help="The kind of network. A new model has wrbf.")
     ] = None,
@@ -34,8 +37,8 @@ def train(
     lower: options.Lower = None,
 ) -> None:
     """Teach every sender in EXAMPLES/<sender>/. Senders already in the model stay."""
-    from logo_classifier.model.lessons import lessons_by_folder
-
+    with startup.importing():
+        from logo_classifier.model.lessons import lessons_by_folder
     lessons = lessons_by_folder(examples)
     named = {name: own for name, own in lessons.items() if _can_name_a_sender(name)}
     _teach(options.model_file(model), named, engine, yes, style, upper, lower)
@@ -44,9 +47,9 @@ def train(
 
 
 def teach(
-    sender: Annotated[str, typer.Argument(help="The sender's name.")],
+    sender: Annotated[str, typer.Argument(metavar="SENDER", help="The sender's name.")],
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Pages, logo files or folders of them.")
+        list[str], typer.Argument(metavar="FILE", help="Pages, logo files or folders of them.")
     ],
     box: Annotated[
         str | None, typer.Option(metavar="X,Y,W,H", help="Where the logo is, as classify gives it.")
@@ -62,9 +65,13 @@ def teach(
     lower: options.Lower = None,
 ) -> None:
     """Add examples to one sender, and retrain that sender alone."""
-    from logo_classifier.model.lessons import Lesson
-    from logo_classifier.sources.folders import find_documents
-
+    with startup.importing():
+        from logo_classifier.model.lessons import Lesson
+        from logo_classifier.sources.folders import find_documents
+        from logo_classifier.sources.formats import SUFFIXES
+    # As in `teach *.jpg`, which would file one sender's letters under the name of its first scan.
+    if Path(sender).suffix.lower() in SUFFIXES and Path(sender).is_file():
+        raise UsageError(f"{sender} is a file. Give the sender's name first, and then its files.")
     drawn = None if box is None else _parse_box(box)
     lessons = [Lesson(file, drawn, page) for file in find_documents(files).documents]
     if not lessons:
@@ -102,6 +109,7 @@ def _teach(
     upper: float | None,
     lower: float | None,
 ) -> None:
+    startup.start_numba()
     with progress_bar("Teaching") as progress:
         _, reports = file.teach(
             lessons, engine=engine, upper=upper, lower=lower, confirmed=confirmed, progress=progress

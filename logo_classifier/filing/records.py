@@ -68,7 +68,7 @@ class Tally:
             Status.ACCEPTED: "filed",
             Status.REJECTED: rest,
             Action.DUPLICATE: "filed before",
-            Action.WAITING: "still being written",
+            Action.WAITING: "still being written or gone",
             Action.LEFT: "unreadable",
             Action.FAILED: "could not be filed",
         }
@@ -78,6 +78,11 @@ class Tally:
     def add(self, record: Record) -> None:
         self._counts[record.result.status if record.is_filed else record.action] += 1
         self.trouble |= record.is_trouble
+
+    @property
+    def filed(self) -> int:
+        """The documents that went to a sender or a group."""
+        return self._counts[Status.ACCEPTED]
 
     def summary(self, passed_over: int = 0, skipped: int = 0) -> str:
         counts = [(self._counts[kind], label) for kind, label in self._labels.items()]

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from logo_classifier import first_run, locations
+from logo_classifier.batch.processes import ProcessPool
 from tests.cli.commands import run, start
 from tests.model.pages import BANK, letter
 
@@ -21,7 +23,7 @@ def imports_of(*words):
     with start(*words, python=("-X", "importtime")) as program:
         _, log = program.communicate()
     assert program.returncode == 0
-    return set(re.findall(r"\| +(\w+)", log))
+    return set(re.findall(r"\| +([\w.]+)", log))
 
 
 def test_help_loads_nothing_heavy():
@@ -30,10 +32,34 @@ def test_help_loads_nothing_heavy():
     assert not loaded & {"numpy", "numba", "cv2", "h5py", "matplotlib", "PySide6", "sklearn"}
 
 
-def test_recognition_loads_nothing_that_it_does_not_use():
-    loaded = imports_of("classify", letter(BANK))
+@pytest.mark.parametrize("command", [["classify"], ["teach", BANK]], ids=lambda words: words[0])
+def test_a_command_loads_nothing_that_it_does_not_use(command):
+    loaded = imports_of(*command, letter(BANK))
     assert "numba" in loaded
-    assert not loaded & {"sklearn", "matplotlib", "PySide6"}
+    unused = {"sklearn", "matplotlib", "PySide6", "rich", "pypdfium2", "scipy.linalg._basic"}
+    assert not loaded & unused
+
+
+def test_only_the_workers_of_a_large_batch_start_numba(tmp_path):
+    for number in range(ProcessPool.few_pages + 1):
+        shutil.copy(letter(BANK), tmp_path / f"{number}.jpg")
+    assert "numba.np.arraymath" in imports_of("classify", tmp_path / "0.jpg")
+    assert "numba.np.arraymath" not in imports_of("classify", tmp_path, "--jobs", 1)
+
+
+def test_a_quick_start_leaves_scipy_and_garbage_collection_working():
+    script = (
+        "import gc; from logo_classifier import startup; startup.start_numba(); "
+        "import scipy.linalg; print(scipy.linalg.det([[2, 0], [0, 3]]), gc.isenabled())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "6.0 True\n"
+
+
+@pytest.mark.parametrize("group", [[], ["senders"]])
+def test_help_cuts_no_summary_short(group):
+    commands = run(*group, "--help").out.partition("Commands:")[2]
+    assert "sender" in commands
+    assert "..." not in commands
 
 
 def test_version():
@@ -64,6 +90,16 @@ def test_rows_that_cannot_be_written_are_explained():
     ):
         assert program.stderr.read() == "Error: Cannot write the rows: No space left on device.\n"
     assert program.returncode == 2
+
+
+@posix
+@pytest.mark.parametrize(
+    "words", ["sort . @", "sort @ out", "watch @ out", "group @ out", "undo @", "evaluate @"]
+)
+def test_a_path_that_the_system_refuses_is_explained(words, sample_model, monkeypatch):
+    monkeypatch.chdir(sample_model.parent)
+    done = run(*words.replace("@", "x" * 300).split(), "--model", sample_model)
+    assert (done.status, "File name too long" in done.err) == (2, True)
 
 
 @posix
