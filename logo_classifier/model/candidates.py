@@ -15,10 +15,11 @@ _LEAST_STANDING = -1.0
 # Type further down may be the recipient's address, which recurs for every sender.
 _LEAST_TYPESET = -0.3
 _OUTRANKED = 1.5
-_STAMP, _TITLE = 4.5, 3.0
+_HAND_STAMP, _STAMP, _TITLE = 6.0, 4.5, 3.0
 _LEADING = 8
 _TEXT_WIDTH_MM = 135
 _LEAST_RIVAL = 0.0
+_SMALL_PRINT_MM = 3.4
 
 
 class Region(NamedTuple):
@@ -30,7 +31,8 @@ class Region(NamedTuple):
 def candidates(page: Survey, standings: np.ndarray) -> Iterator[Region]:
     """Distinct regions, from the highest standing down."""
     boxes = page.regions.boxes
-    rank = standings - _PIECE * _left_out(page)
+    clutter = decoys.clutter(page)
+    rank = standings - clutter - _PIECE * _left_out(page, clutter < 1)
     rank -= _suspicions(page, rank)
     logos = np.flatnonzero(could_be_logos(page) & (rank > _LEAST_STANDING))
     for region in logos[page.regions.widths[logos] > 25 * page.per_mm]:
@@ -49,7 +51,7 @@ def candidates(page: Survey, standings: np.ndarray) -> Iterator[Region]:
         tried = np.vstack([tried, box])
         typeset = is_typeset(page, region)
         is_body = typeset and (standings[region] < _LEAST_TYPESET or _is_paragraph(page, region))
-        if not is_body and not decoys.is_barcode(page, box):
+        if not (is_body or decoys.is_barcode(page, box) or decoys.is_scrap(page, box)):
             yield Region(box, float(rank[region]), typeset)
 
 
@@ -69,16 +71,35 @@ def emblem_within(page: Survey, box: np.ndarray) -> np.ndarray | None:
     return emblem if layout.line_counts(box[np.newaxis], rest)[0] >= 3 else None
 
 
+def with_neighbors(page: Survey, box: np.ndarray) -> np.ndarray:
+    """A box that also takes in the large or colored print beside it, as far as a logo may reach."""
+    regions = page.regions
+    large = (regions.core > 0.85) & (regions.glyph > _SMALL_PRINT_MM)
+    boxes, reach = (
+        regions.boxes[large],
+        np.clip(1.5 * (box[2:] - box[:2]).min(), 0, 9 * page.per_mm),
+    )
+    while len(boxes):
+        gaps = np.maximum(boxes[:, :2] - box[2:], box[:2] - boxes[:, 2:]).max(axis=1)
+        if gaps.min() > reach:
+            break
+        nearest = boxes[gaps.argmin()]
+        grown = np.concatenate([np.minimum(box, nearest)[:2], np.maximum(box, nearest)[2:]])
+        box = grown if poses.areas(grown) < LARGEST_LOGO * page.per_mm**2 else box
+        boxes = np.delete(boxes, gaps.argmin(), 0)
+    return box
+
+
 def _is_paragraph(page: Survey, region: int) -> bool:
     """Whether a region is small type across the page's width, as a standard letter's text is."""
     regions = page.regions
     return bool(regions.widths[region] > _TEXT_WIDTH_MM * page.per_mm and regions.glyph[region] < 4)
 
 
-def _left_out(page: Survey) -> np.ndarray:
+def _left_out(page: Survey, sound: np.ndarray) -> np.ndarray:
     """For each region, the share that it lacks of the line or the logo that it is a piece of.
 
-    One word of a name, or one petal of a flower, proves little.
+    One word of a name, or one petal of a flower, proves little. Only a `sound` region is a whole.
     """
     regions = page.regions
     boxes, heights = regions.boxes[:, np.newaxis], regions.heights[:, np.newaxis]
@@ -87,7 +108,7 @@ def _left_out(page: Survey) -> np.ndarray:
     same_line = (gaps[..., 1::2].max(axis=2) <= 0.2 * heights + 1) & (regions.core > 0.5)
     compact = poses.areas(regions.boxes) < LARGEST_LOGO * page.per_mm**2
     logo = compact & (regions.core > 0.85) & (regions.glyph > 5.5)
-    whole = np.where(within & (same_line | logo), regions.mass, 0).max(axis=1)
+    whole = np.where(within & sound & (same_line | logo), regions.mass, 0).max(axis=1)
     return 1 - regions.mass / np.maximum(whole, regions.mass + 1e-6)
 
 
@@ -96,8 +117,11 @@ def _suspicions(page: Survey, rank: np.ndarray) -> np.ndarray:
     boxes, areas = page.regions.boxes, poses.areas(page.regions.boxes)
     leading = [k for k in np.argsort(-rank)[:_LEADING].tolist() if rank[k] > _LEAST_RIVAL]
     suspects = [(boxes[k], _TITLE) for k in leading if decoys.is_capitals(page, boxes[k])]
-    suspects += [(frame, _STAMP) for frame in decoys.stamp_frames(page)]
     losses = np.zeros(len(rank))
+    for box, askew in decoys.stamp_frames(page):
+        suspects.append((box, _STAMP))
+        if askew:
+            losses[poses.shared_areas(boxes, box) > 0.5 * areas] = _HAND_STAMP
     for box, loss in suspects:
         shared = poses.shared_areas(boxes, box)
         # The last letters of a word are no rival to its first.

@@ -1,19 +1,66 @@
 """Print that stands as high as a logo and recurs as one does, yet says nothing of the sender."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from logo_classifier.vision import light, poses
+from logo_classifier.vision.likeness import intricacy_of
 from logo_classifier.vision.survey import Survey
 
 _HEAD_MM = 110
+_LARGE_MM2, _WIDE_MM = 1800, 120
+_HOLE_MM = 9
+_ASKEW = 2.5  # degrees
+_LEAST_CORNERS = 6
 _FRAME_MM = (24, 95), (10, 55)  # the long side and the short
 
 
-def stamp_frames(page: Survey) -> list[np.ndarray]:
-    """The boxes of thin rectangular frames with some print inside, as office stamps have."""
+class Frame(NamedTuple):
+    box: np.ndarray
+    askew: bool  # against the page's print, so that it was put there by hand
+
+
+def clutter(page: Survey) -> np.ndarray:
+    """For each region, the standing that it loses by lacking a logo's size or its clear space.
+
+    Such regions are the bars and tables of a form that many senders use, or pieces of the desk.
+    """
+    boxes, per_mm = page.regions.boxes, page.per_mm
+    dark = (light.tone_of(page.colors) < 255 - max(40, 110 * page.contrast)).view(np.uint8)
+    side = 2 * round(1.2 * per_mm) + 1
+    solid = cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
+    sums = cv2.integral(cv2.merge([np.ones_like(dark), dark, solid]))
+
+    def within(margin_mm: float) -> np.ndarray:
+        grown = boxes + np.array([-1, -1, 1, 1]) * round(margin_mm * per_mm)
+        left, top, right, bottom = grown.clip(0, dark.shape[::-1] * 2).T
+        total = sums[bottom, right] - sums[bottom, left] - sums[top, right] + sums[top, left]
+        return total.T / per_mm**2
+
+    (area, _, filled), (ring, inked, crossing) = within(0), within(2.2) - within(0.7)
+    width, height = page.regions.widths / per_mm, page.regions.heights / per_mm
+    is_bar = (np.maximum(width, height) > 7 * np.minimum(width, height)) & (filled > 0.3 * area)
+    oversize = np.log2(np.maximum(area / _LARGE_MM2, 1)) + np.log2(np.maximum(width / _WIDE_MM, 1))
+    crowded = np.clip(inked / np.maximum(ring, 1) - 0.2, 0, 0.4)
+    return 1.5 * oversize + 2.5 * is_bar + 8 * crowded + 1.5 * (crossing > 4)
+
+
+def is_scrap(page: Survey, box: np.ndarray) -> bool:
+    """Whether a region has no detail, and the size of a punched hole or the shape of an edge."""
+    short, long = sorted((box[2:] - box[:2]) / page.per_mm)
+    at_edge = min(*box[:2], *(page.colors.shape[1::-1] - box[2:])) < 1.2 * page.per_mm
+    if long > _HOLE_MM and long < 3.5 * short and not at_edge:
+        return False
+    pose = poses.of_box(np.add(box, (-2, -2, 2, 2)))
+    width, height = np.maximum(poses.size(pose) * (3000 / poses.area(pose)) ** 0.5, 16).astype(int)
+    return intricacy_of(page.detail_at(pose).view(pose, (height, width))) < _LEAST_CORNERS
+
+
+def stamp_frames(page: Survey) -> list[Frame]:
+    """Thin rectangular frames with some print inside, as office stamps have."""
     tone = light.tone_of(page.colors[: round(_HEAD_MM * page.per_mm)])
     ink = (tone < 255 - max(45 * page.contrast, 20)).astype(np.uint8)
     # Stamps print unevenly, so small breaks in the frame are closed.
@@ -26,14 +73,16 @@ def stamp_frames(page: Survey) -> list[np.ndarray]:
         x, y, width, height = cv2.boundingRect(contour)
         if width < _FRAME_MM[0][0] * page.per_mm or height < _FRAME_MM[1][0] * page.per_mm:
             continue
-        sides = sorted(cv2.minAreaRect(contour)[1], reverse=True)
+        _, lengths, degrees = cv2.minAreaRect(contour)
+        sides = sorted(lengths, reverse=True)
         sized = all(
             a < side / page.per_mm < b for side, (a, b) in zip(sides, _FRAME_MM, strict=True)
         )
         area = cv2.contourArea(contour)
         hollow = ink[y : y + height, x : x + width].sum() < 0.5 * area
         if sized and hollow and area > 0.88 * sides[0] * sides[1] and sides[0] > 1.25 * sides[1]:
-            frames.append(np.array([x - 2, y - 2, x + width + 2, y + height + 2]))
+            askew = abs((degrees + 45) % 90 - 45) > _ASKEW and not page.uneven
+            frames.append(Frame(np.array([x - 2, y - 2, x + width + 2, y + height + 2]), askew))
     return frames
 
 

@@ -7,7 +7,7 @@ from statistics import median
 
 import numpy as np
 
-from logo_classifier.model.candidates import candidates, emblem_within
+from logo_classifier.model.candidates import candidates, emblem_within, with_neighbors
 from logo_classifier.model.index import Index
 from logo_classifier.model.marks import Specimens
 from logo_classifier.model.matching import find_matches
@@ -20,6 +20,7 @@ _CANDIDATES = 14
 _RECURS, _SHARE = 2.0, 1.5  # what recurring at all, and on every page, adds to a standing
 _LEAST_ALONE = 0.5
 _LEAST_INTRICACY = 25
+_SIMPLE = 14
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Sighting:
     poses: dict[int, np.ndarray]
     typeset: bool
     striking: bool = False  # it would pass for a logo even if it did not recur
+    outranked: bool = False  # by a graphic elsewhere on its first page
     faults: list[float] = field(default_factory=list)  # how unlike it is on each other page
 
     def specimens(self, pages: Sequence[Survey]) -> Specimens:
@@ -65,7 +67,7 @@ def discover(
     for seed in sorted(uncovered, key=lambda number: (-ranks[number].max(), number)):
         if seed in uncovered and (best := _best_of(pages, seed, ranks[seed], uncovered - {seed})):
             if len(best.poses) > 1:
-                found.append(best)
+                found += [best, *_passed_over(best, pages, ranks)]
                 uncovered -= set(best.poses)
             else:
                 lone.append(best)
@@ -87,12 +89,14 @@ def _alike(place: np.ndarray, other: np.ndarray) -> bool:
 def _best_of(
     pages: Sequence[Survey], seed: int, standings: np.ndarray, others: set[int]
 ) -> Sighting | None:
-    best, best_value = None, -np.inf
+    best, best_value, graphics = None, -np.inf, np.empty((0, 4))
     for box, standing, typeset in islice(candidates(pages[seed], standings), _CANDIDATES):
         if standing + (_RECURS + _SHARE if others else 0) <= best_value:
             break
         striking = not typeset and standing > _LEAST_ALONE
-        sighting = Sighting({seed: poses.of_box(box)}, typeset, striking)
+        outranked = not poses.shared_areas(graphics, box).all()
+        sighting = Sighting({seed: poses.of_box(box)}, typeset, striking, outranked)
+        graphics = graphics if typeset else np.vstack([graphics, box])
         sighting.follow(pages, others)
         value = standing
         if sighting.faults:
@@ -100,7 +104,33 @@ def _best_of(
             value += _RECURS + _SHARE * len(sighting.faults) / len(others) - median(sighting.faults)
         if value > best_value:
             best, best_value = sighting, value
-    return best
+    return best and _completed(best, pages)
+
+
+def _passed_over(
+    sighting: Sighting, pages: Sequence[Survey], ranks: dict[int, np.ndarray]
+) -> list[Sighting]:
+    """A logo that stands above the mark, and failed to recur only as the first page showed it."""
+    for seed, pose in list(sighting.poses.items())[1:3] if sighting.outranked else ():
+        top = next(candidates(pages[seed], ranks[seed]), None)
+        if top and not top.typeset and not poses.shared_areas(top.box, poses.bounds(pose)):
+            logo = Sighting({seed: poses.of_box(top.box)}, typeset=False)
+            logo.follow(pages, sighting.poses.keys() - {seed})
+            if len(logo.poses) > 1:
+                return [_completed(logo, pages)]
+    return []
+
+
+def _completed(sighting: Sighting, pages: Sequence[Survey]) -> Sighting:
+    """A simple shape is in many logos, so it takes in its name, or the rest of its pattern."""
+    (seed, pose), *others = sighting.poses.items()
+    box = with_neighbors(pages[seed], poses.bounds(pose))
+    is_all = poses.areas(box) < 1.3 * poses.area(pose)
+    if is_all or sighting.specimens(pages).second_look().intricacy > _SIMPLE:
+        return sighting
+    whole = Sighting({seed: poses.of_box(box)}, typeset=False, striking=sighting.striking)
+    whole.follow(pages, (number for number, _ in others))
+    return whole if len(whole.poses) == len(sighting.poses) else sighting
 
 
 def _emblem_of(sighting: Sighting, pages: Sequence[Survey]) -> Sighting | None:

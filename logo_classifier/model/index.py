@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numba import njit
 
-from logo_classifier.model.marks import AS_PRINTED, Mark
+from logo_classifier.model.marks import AS_PRINTED, DRIFT_MM, Mark
 from logo_classifier.networks.wrbf import Layer
 from logo_classifier.vision import light, poses, windows
 from logo_classifier.vision.sliding import slide
@@ -17,10 +17,9 @@ _ASKED = 200  # pairs of a pattern and a neuron that are scored in full
 _SHAPE_TOLERANCE = 0.3  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
 _MOST_GUESSES = 60
-_MOST_SLID = 32
+_MOST_SLID = 96
 _LEAST_SLID = 0.42
 _LEAST_INK = 5  # the mean darkness of a place that may hold a logo
-_DRIFT_MM = 10
 _ROUGH_CELLS = 14
 
 
@@ -63,9 +62,7 @@ class Index:
         self._view_places = np.tile(corner, 2) + self._views * np.tile(extent, 2)
         as_printed = self._levels == AS_PRINTED
         self._whole = np.flatnonzero(as_printed & (self._views == poses.UNIT_BOX).all(axis=1))
-        # Lines of type are too much alike to slide.
-        typeset = np.array([mark.specimens.typeset for mark in marks])
-        self._homed = np.flatnonzero(~typeset & ~np.isnan(places[:, 0]))
+        self._homed = np.flatnonzero(~np.isnan(places[:, 0]))
         self._homes = places[self._homed].round().astype(int)
         self._by_shape = np.argsort(shapes[:, 0] - shapes[:, 1], kind="stable")
         self._shapes = (shapes[:, 0] - shapes[:, 1])[self._by_shape]
@@ -108,7 +105,7 @@ class Index:
         Where more marks have ink at their place than can be tried, the `suspects` go first.
         """
         size = np.maximum(page.size_mm.round().astype(int), 1)
-        size[1] = min(size[1], self._homes[:, 3].max(initial=0) + _DRIFT_MM + 1)
+        size[1] = min(size[1], self._homes[:, 3].max(initial=0) + DRIFT_MM[1] + 1)
         head = page.colors[: max(1, round(size[1] * page.per_mm))]
         ink = cv2.bitwise_not(cv2.resize(light.gray_of(head), size.tolist()))
         left, top, right, bottom = np.clip(self._homes, 0, np.tile(size, 2)).T
@@ -119,10 +116,10 @@ class Index:
         marks = marks[np.argsort(~np.isin(marks, suspects), kind="stable")[:_MOST_SLID]]
         found = []
         for mark in marks.tolist():
-            (x, y), wanted, deepest = self.marks[mark].specimens.miniature
-            x, y, correlation = slide(ink, wanted, x, y, _DRIFT_MM, deepest)
+            miniature = self.marks[mark].specimens.miniature
+            x, y, correlation = slide(ink, *miniature)
             if correlation > _LEAST_SLID:
-                found.append((mark, x, y, x + wanted.shape[1], y + len(wanted)))
+                found.append((mark, x, y, x + miniature.ink.shape[1], y + len(miniature.ink)))
         if not found:
             return []
         marks, boxes = np.array(found)[:, 0], np.array(found)[:, 1:] * page.per_mm

@@ -5,21 +5,23 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from logo_classifier.model import limits
 from logo_classifier.model.index import Guess
 from logo_classifier.model.marks import AS_PRINTED, Mark, Specimens
 from logo_classifier.vision import poses, windows
 from logo_classifier.vision.likeness import Likeness
+from logo_classifier.vision.mending import Mender
 from logo_classifier.vision.survey import Survey
 from logo_classifier.vision.template import Found
 
 _CLEAR = 3.0  # a margin past which more work would change nothing
 _HOPELESS = 0.35  # an agreement that bending cannot mend
 _MOST_COVERED = 0.6
+_UNSPOILED = 0.85
 _MOST_COLOR = 0.2
 _FAINT = 0.5
-_WITHOUT_GRAY = np.eye(3, dtype=np.float32) - np.float32(1 / 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +32,14 @@ class Match:
     level: int
     pose: np.ndarray
     box: np.ndarray
+    place: np.ndarray  # the box in mm, on the page turned so that the mark is upright
     levels: np.ndarray  # the 384 inputs there, before they are standardized
     output: float  # the network's
     likeness: Likeness
     covered: float  # the share that was left out because ink from outside lies on it
     confidence: float  # the second look's, 0 to 1
+    corners: float  # the intricacy of what was compared
+    faceless: bool  # the page left only a silhouette of it, which many logos would give
 
     @property
     def score(self) -> float:
@@ -45,12 +50,17 @@ class Match:
 class _Look(NamedTuple):
     margin: float
     likeness: Likeness
+    level: int
     covered: float = 0.0
 
 
 def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
     specimens, (pose, seen) = mark.specimens, found
     levels = page.levels_at(pose)
+    if page.photographed:
+        # A narrow shadow is bridged like a logo, and has to be divided out here.
+        gain = 255 / max(float(seen.max()), 128)
+        levels, seen = np.minimum(gain * levels, 255), gain * seen
     inputs = levels[np.newaxis]
     on_band = page.is_on_band(pose)
     if page.colored and (page.photographed or on_band or specimens.banded.any()):
@@ -61,14 +71,16 @@ def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
     comparable = specimens.banded[specimens.colored] == on_band
     compares_color = page.colored and bool(comparable.any())
     circumstances = limits.Circumstances(
-        resized=specimens.resized(float(poses.size(pose).prod()) / page.per_mm**2),
+        resized=specimens.resized(poses.area(pose) / page.per_mm**2),
         strained=specimens.template().strain(pose),
-        turned=guess.turns != 0,
+        turned=guess.turns != 0 and not page.photographed,
         thresholded=guess.level != AS_PRINTED,
-        photographed=page.photographed,
-        color_agrees=compares_color and specimens.vivid,
+        uneven=page.uneven,
+        typeset=specimens.typeset,
     )
-    look = _look(mark, guess.level, seen, circumstances, output)
+    # A rule or a stroke along its edge may spoil the inputs of the mark, yet not of the region.
+    unspoiled = max(output, guess.output if guess.output > _UNSPOILED else 0)
+    look = _look(mark, guess.level, seen, circumstances, unspoiled)
     if (page.bilevel or on_band) and look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
         level = _threshold_of(specimens, seen)
         if level not in (None, guess.level):
@@ -83,16 +95,21 @@ def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
         # Faint print that is also its own mirror image may be showing through from the back.
         mirrored = specimens.second_look(guess.level).compare_bent(seen[:, ::-1].copy())
         margin = min(margin, (look.likeness.agreement - mirrored.agreement - 0.2) / 0.04)
+    second = specimens.second_look(look.level)
+    reduced = look.level != AS_PRINTED or (page.bilevel and specimens.vivid)
     return Match(
         guess.mark,
         guess.level,
         pose,
         poses.bounds(pose),
+        page.place_of(pose),
         levels,
-        output,
+        unspoiled if look.covered else output,
         look.likeness,
         look.covered,
         limits.confidence(margin),
+        corners=min(second.intricacy, specimens.second_look().intricacy),
+        faceless=reduced and second.silhouette,
     )
 
 
@@ -101,11 +118,28 @@ def color_difference(seen: np.ndarray, taught: np.ndarray, covered: float = 0.0)
 
     The cells that differ most are left out, as far as the mark is `covered` by other ink.
     """
-    ink = 255 - np.vstack([seen, taught])
-    ink /= np.linalg.norm(ink, axis=1, keepdims=True) + 1e-6
-    hues = (ink[1:] - ink[0]).reshape(len(taught), -1, 3) @ _WITHOUT_GRAY
-    cells = np.sort(np.einsum("ijk,ijk->ij", hues, hues))
-    return math.sqrt(cells[:, : round(cells.shape[1] * (1 - min(covered, 0.25)))].sum(axis=1).min())
+    cells = _hue_differences(seen, taught)
+    if covered:
+        cells = np.sort(cells)[:, : round(cells.shape[1] * (1 - min(covered, 0.25)))]
+    return math.sqrt(min(cells.sum(axis=1).tolist()))
+
+
+@njit(nogil=True, cache=True)
+def _hue_differences(seen: np.ndarray, taught: np.ndarray) -> np.ndarray:
+    """For each taught pattern and cell, the squared difference in what its ink has besides gray."""
+    cells = np.empty((len(taught), len(seen) // 3))
+    for k in range(len(taught)):
+        own = other = 1e-12
+        for i in range(len(seen)):
+            own, other = own + (255.0 - seen[i]) ** 2, other + (255.0 - taught[k, i]) ** 2
+        own, other = own**-0.5, other**-0.5
+        for cell in range(cells.shape[1]):
+            total = squares = 0.0
+            for i in range(3 * cell, 3 * cell + 3):
+                difference = (255.0 - seen[i]) * own - (255.0 - taught[k, i]) * other
+                total, squares = total + difference, squares + difference**2
+            cells[k, cell] = max(squares - total**2 / 3, 0.0)
+    return cells
 
 
 def _look(
@@ -116,15 +150,15 @@ def _look(
 
     def weigh(likeness: Likeness, covered: float = 0.0) -> _Look:
         margin = limits.margin(likeness, second.intricacy, mark.usual, circumstances, covered)
-        return _Look(margin, likeness, covered)
+        return _Look(margin, likeness, level, covered)
 
     look = weigh(second.compare(seen))
     if look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
         look = weigh(second.compare_bent(seen))
     if look.margin < _CLEAR and output > 0.5 and circumstances.resized < 0.4:
-        cleaned, covered = second.uncovered(seen)
-        if 0 < covered < _MOST_COVERED:
-            look = max(look, weigh(second.compare_bent(cleaned), covered))
+        for patch, covered in Mender(second).attempts(seen, look.likeness.agreement):
+            if covered < _MOST_COVERED:
+                look = max(look, weigh(second.compare_bent(patch), covered))
     return look
 
 

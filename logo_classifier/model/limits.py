@@ -12,9 +12,10 @@ import numpy as np
 from logo_classifier.vision.likeness import Likeness, Usual
 
 # By a mark's intricacy: how far agreement may fall short of 1, and the largest flaw ever allowed.
-_INTRICACIES = (8.0, 25.0, 50.0)
-_SHORTFALLS = (0.09, 0.22, 0.38)
-_MOST_FLAWS = (0.9, 3.0, 12.0)
+_INTRICACIES = (8.0, 25.0, 50.0, 80.0)
+_SHORTFALLS = (0.09, 0.22, 0.38, 0.46)
+_MOST_FLAWS = (0.9, 3.0, 12.0, 12.0)
+_MOST_SHORTFALL = 0.38  # unless the mark is a drawing that is intricate enough for more
 _CLEAN_SHORTFALL = 0.16
 _LEAST_FLAW = 0.3
 _LEAST_FLAW_COVERED = 0.9
@@ -27,16 +28,15 @@ class Circumstances(NamedTuple):
     strained: float  # its log stretch or its shear
     turned: bool  # against the page's print
     thresholded: bool  # compared as a black-and-white scan would show it
-    photographed: bool
-    color_agrees: bool  # both sides show color, and it is the same
+    uneven: bool  # on a sheet that may be curled or crumpled
+    typeset: bool
 
     @property
     def leeway(self) -> float:
-        leeway = 0.7 if self.turned and not self.photographed else 1.0
-        leeway *= 0.8 if self.thresholded else 1.0
-        leeway *= 1.3 if self.color_agrees else 1.0
-        if self.photographed:
-            return leeway * 1.4 * _falling(self.resized, 0.4, 0.9)
+        leeway = 0.8 if self.thresholded else 1.0
+        if self.uneven:
+            return leeway * 1.45 * _falling(self.resized, 0.5, 1.2)
+        leeway *= 0.7 if self.turned else 1.0
         return leeway * _falling(self.resized, 0.15, 0.7) * _falling(self.strained, 0.08, 0.35)
 
 
@@ -54,9 +54,9 @@ def margin(
     leeway = min(circumstances.leeway, 1) * (0.8 - covered) if covered else circumstances.leeway
     # Where most of a print is clean, a part that disagrees is missing or different, not worn.
     worn = max(_CLEAN_SHORTFALL, 10 * likeness.noise)
-    shortfall = min(float(np.interp(intricacy, _INTRICACIES, _SHORTFALLS)), worn / leeway)
-    shortfall = max(shortfall, 2.5 * usual.shortfall)
-    shortfall = min(leeway * shortfall, _SHORTFALLS[-1])
+    earned = float(np.interp(intricacy, _INTRICACIES, _SHORTFALLS))
+    most = _MOST_SHORTFALL if circumstances.typeset else max(earned, _MOST_SHORTFALL)
+    shortfall = min(leeway * max(min(earned, worn / leeway), 2.5 * usual.shortfall), most)
     # One bad spot on a clean print is a different logo. On a rough one, it is more of the same.
     flaw = max(min(60 * likeness.noise, 0.9), 30 * likeness.noise)
     flaw = max(flaw, _LEAST_FLAW_COVERED if covered else _LEAST_FLAW)

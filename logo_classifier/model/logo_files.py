@@ -94,4 +94,6 @@ def _printed(logo: np.ndarray) -> Print | None:
     paper = np.full(_SHEET + logo.shape[2:], 255, np.uint8)
     paper[80 : 80 + size[1], 80 : 80 + size[0]] = logo
     sheet = survey(paper, as_is=True)
-    return sheet, np.linalg.inv(sheet.to_picture) @ poses.of_box((80, 80, 80 + size[0], 80 + size[1]))
+    return sheet, np.linalg.inv(sheet.to_picture) @ poses.of_box(
+        (80, 80, 80 + size[0], 80 + size[1])
+    )

@@ -1,9 +1,10 @@
 """What has been taught: a model, its senders and their marks. None of them ever changes."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -19,6 +20,10 @@ from logo_classifier.vision.template import Template
 
 AS_PRINTED = 0
 """The `level` of a mark as it was taught. Any other is the threshold of a black-and-white scan."""
+
+_HOME, _EXACT_HOME = (15.0, 0.25), (7.0, 0.025)  # in mm, and in log size
+DRIFT_MM = (10, 22)
+"""How far from its usual place a mark is looked for, as its examples moved less or more."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,16 @@ class Settings:
             raise UsageError("The order must be 0.5 to 4, and the neurons 1 to 16.")
         if not (0 <= self.epochs <= 1000 and 0 <= self.rho <= 10):
             raise UsageError("The epochs must be 0 to 1000, and rho 0 to 10.")
+
+
+class Miniature(NamedTuple):
+    """What `slide` needs to find a mark near its usual corner, at a pixel to the millimeter."""
+
+    ink: np.ndarray
+    x: int
+    y: int
+    reach: int
+    deepest: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,23 +93,36 @@ class Specimens:
         return known.mean(axis=0) if len(known) else self.places[0]
 
     @cached_property
-    def miniature(self) -> tuple[list[int], np.ndarray, float]:
-        """For `slide`: its usual corner in mm, its ink at a pixel to the mm, and the deepest."""
+    def miniature(self) -> Miniature:
         left, top, right, bottom = self.box.round().astype(int)
         size = np.maximum(self.home[2:] - self.home[:2], 2).round().astype(int).tolist()
         gray = light.gray_of(self.crops[0])[top:bottom, left:right]
         ink = -cv2.resize(gray, size, interpolation=cv2.INTER_AREA).astype(np.float32)
         deepest = 1.1 * (255 + float(ink.max()))
         ink -= ink.mean()
-        return (
-            self.home[:2].round().astype(int).tolist(),
-            ink / (np.linalg.norm(ink) + 1e-3),
-            deepest,
-        )
+        x, y = self.home[:2].round().astype(int).tolist()
+        spread = np.nanmax(self.places[:, :2], axis=0) - np.nanmin(self.places[:, :2], axis=0)
+        reach = int(np.clip(spread.max(), *DRIFT_MM))
+        return Miniature(ink / (np.linalg.norm(ink) + np.float32(1e-3)), x, y, reach, deepest)
 
     def resized(self, area: float) -> float:
         """The log of the scale between `area`, in square mm, and the nearest specimen's."""
-        return float(np.nan_to_num(np.abs(np.log(poses.areas(self.places) / area)).min())) / 2
+        return min((abs(math.log(own / area)) / 2 for own in self._areas), default=0.0)
+
+    def is_home(self, place: np.ndarray, *, exactly: bool = False) -> bool:
+        """Whether a box, in mm, is about where a specimen lay, and of its size."""
+        box, area = place.tolist(), float(poses.areas(place))
+        moved, resized = _EXACT_HOME if exactly else _HOME
+        return any(
+            all(abs(a - b) < moved for a, b in zip(own, box, strict=True))
+            and abs(math.log((own[2] - own[0]) * (own[3] - own[1]) / area)) < 2 * resized
+            for own in self.places.tolist()
+        )
+
+    @cached_property
+    def _areas(self) -> list[float]:
+        """Empty if a logo file leaves its size open."""
+        return [] if np.isnan(self.places).any() else poses.areas(self.places).tolist()
 
     @cached_property
     def vivid(self) -> bool:
@@ -143,8 +171,13 @@ class Mark:
         """The network's output for each pattern (rows, 384), taken as the whole mark."""
         if self.detector is not None:
             return self.detector.probabilities(patterns)[:, 0]
-        whole = (self.levels == level) & (self.views == poses.UNIT_BOX).all(axis=1)
-        return self.neurons.outputs(patterns)[:, whole].max(axis=1)
+        return self.neurons.outputs(patterns)[:, self._whole[level]].max(axis=1)
+
+    @cached_property
+    def _whole(self) -> dict[int, np.ndarray]:
+        """By level, the neurons that look at the whole mark."""
+        whole = (self.views == poses.UNIT_BOX).all(axis=1)
+        return {at: np.flatnonzero(whole & (self.levels == at)) for at in set(self.levels.tolist())}
 
     @property
     def picture(self) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Searching a page: which of the network's guesses are worth aligning and judging."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 from itertools import product
@@ -45,7 +46,7 @@ class _Search:
         self._index, self._page = index, page
         self.matches: list[Match] = []
         self.sure: list[Match] = []
-        self._tried: dict[tuple[int, int], list[np.ndarray]] = {}
+        self._starts: dict[tuple[int, int, bool], list[list[float]]] = {}
 
     def check(
         self, guesses: Sequence[Guess], tries: int, rival: float = 0.62, *, close: bool = False
@@ -58,7 +59,7 @@ class _Search:
 
     def check_tilted(self, guesses: Sequence[Guess]) -> None:
         """Try the best guesses at other angles, for the corner of a sheet that curls."""
-        upright = [guess for guess in guesses if guess.turns == 0 and guess.output > 0.55]
+        upright = [guess for guess in guesses if guess.turns == 0 and guess.output > 0.45]
         distinct = {(guess.mark, *guess.box): guess for guess in reversed(upright[:4])}
         for guess, tilt in product(distinct.values(), _TILTS):
             if not self.sure:
@@ -68,22 +69,25 @@ class _Search:
         """Align a guess and judge it, unless that has been done from about the same start."""
         start = self._index.pose(guess)
         start = poses.tilted(start, tilt) if tilt else start
-        before = self._tried.setdefault((guess.mark, guess.level), [])
-        if (
-            before
-            and np.abs(before - start).max(axis=(1, 2)).min() < 0.5 + 0.05 * poses.size(start).min()
-        ):
+        starts = self._starts.setdefault((guess.mark, guess.level, close), [])
+        (a, b, x), (c, d, y), _ = start.tolist()
+        own, near = [a, b, x, c, d, y], 0.5 + 0.05 * min(math.hypot(a, c), math.hypot(b, d))
+        if any(math.dist(own, other) < 1.3 * near for other in starts):
             return False
+        starts.append(own)
         mark = self._index.marks[guess.mark]
         found = mark.specimens.template(guess.level).locate(self._page, start, close=close)
-        if found and not any(np.abs(old - found.pose).max() < 0.3 for old in before):
-            before.append(found.pose)
+        if found and not self._is_judged(guess, found.pose):
+            starts.append(found.pose[:2].ravel().tolist())
             match = judge(mark, self._page, guess, found)
             self.matches.append(match)
             if match.score > _SURE:
                 self.sure.append(match)
-        before.append(start)
         return True
+
+    def _is_judged(self, guess: Guess, pose: np.ndarray) -> bool:
+        same = (m for m in self.matches if (m.mark, m.level) == (guess.mark, guess.level))
+        return any(np.abs(match.pose - pose).max() < 0.3 for match in same)
 
 
 def _repeats(guess: Guess, match: Match) -> bool:

@@ -64,6 +64,12 @@ def is_piece_of_logo(page: Survey, box: np.ndarray, times: float) -> bool:
     )
 
 
+def is_topmost(page: Survey, box: np.ndarray) -> bool:
+    """Whether there is no print above a box."""
+    regions = page.regions
+    return not ((regions.boxes[:, 3] < box[1]) & (regions.mass > 3) & ~_on_edge(page)).any()
+
+
 def has_heading(page: Survey, standing: np.ndarray, turns: int) -> bool:
     """Whether anything but small plain type heads the page, of the regions that have a standing."""
     regions = page.regions

@@ -7,13 +7,14 @@ import numpy as np
 
 from logo_classifier.model.index import Index
 from logo_classifier.model.judging import Match
-from logo_classifier.model.marks import AS_PRINTED, Model
+from logo_classifier.model.marks import Model
 from logo_classifier.model.matching import find_matches
 from logo_classifier.model.standing import (
     LETTERHEAD,
     could_be_logos,
     has_heading,
     is_piece_of_logo,
+    is_topmost,
     standings,
 )
 from logo_classifier.networks.decision import Thresholds, accept
@@ -22,7 +23,6 @@ from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey, survey
 
 _HEAD_MM = 70.0
-_HOME_MM = 15.0
 _FOUND = 0.5
 _DOUBT = 0.45
 _FEATURELESS = 3  # corners; a disk has none
@@ -95,30 +95,25 @@ class Judge:
         found = [match for match in matches if match.score > _FOUND]
         explained = tuple(match.box for match in found if self.owners[match.mark] is None)
         scores = {name: _UNCONFIRMED * output for name, output in outputs.items()}
-        best, subordinate, doubted = None, None, list[str]()
+        best: dict[str, Match] = {}
+        subordinate = None
         for match in matches:
             name = self.owners[match.mark]
             if name is None or match.score <= scores.get(name, 0):
                 continue
-            counts = self._is_letterhead(match, page, matches)
-            if counts and self._is_distinct(match, page):
-                scores[name] = match.score
-                best = best or match
-            elif match.score > _FOUND:
-                subordinate = subordinate or name
-                if counts and not any(
-                    poses.shared_areas(o.box, match.box) for o in found if o.mark != match.mark
-                ):
-                    doubted.append(name)
-        if best is not None and best.score > _FOUND:
-            # A shape too plain to name its sender still casts doubt on a logo beside it.
-            scores |= {name: max(scores.get(name, 0), _DOUBT) for name in doubted}
+            if not self._is_letterhead(match, page, matches):
+                subordinate = subordinate or (name if match.score > _FOUND else None)
+            elif self._is_distinct(match, page):
+                scores[name], best[name] = match.score, match
+            elif not any(
+                poses.shared_areas(o.box, match.box) for o in found if o.mark != match.mark
+            ):
+                # A shape too plain to name its sender still casts doubt on a logo beside it.
+                scores[name], best[name] = min(match.score, _DOUBT), match
         ranked = sorted(scores.items(), key=lambda item: (-item[1], item[0]))
-        if best is not None and self.owners[best.mark] != ranked[0][0]:
-            best = None
         return Verdict(
             tuple(Candidate(name, round(score, 3)) for name, score in ranked[:3]),
-            best,
+            best.get(ranked[0][0]) if ranked else None,
             explained,
             subordinate,
         )
@@ -140,42 +135,46 @@ class Judge:
                 return True
         return False
 
-    def _is_at_home(self, match: Match, page: Survey) -> bool:
-        places, place = self.marks[match.mark].specimens.places, page.place_of(match.pose)
-        moved = np.abs(places - place).max(axis=1)
-        resized = np.abs(np.log(poses.areas(places) / poses.areas(place)))
-        return bool(((moved < _HOME_MM) & (resized < 0.5)).any())
-
     def _is_distinct(self, match: Match, page: Survey) -> bool:
         """Whether a match is more than a shape that other logos also contain."""
-        mark, at_home = self.marks[match.mark], self._is_at_home(match, page)
+        mark = self.marks[match.mark]
+        at_home = mark.specimens.is_home(match.place)
         in_color = page.colored and mark.specimens.vivid
+        if match.faceless:
+            # Only its exact size and place are left to go by, and for a disk those are too few.
+            exact = mark.specimens.is_home(match.place, exactly=True)
+            return exact and match.corners >= _FEATURELESS
         # In its own place and colors it is proved, whatever name stands by it.
         if at_home and (in_color or mark.drawn):
             return True
-        corners = min(mark.specimens.second_look(at).intricacy for at in (AS_PRINTED, match.level))
-        if corners < _FEATURELESS and not in_color:
+        if match.corners < _FEATURELESS and not in_color:
             return at_home and not is_piece_of_logo(page, match.box, 1.3)
-        simple = corners < _SIMPLE and not match.covered and not mark.drawn
+        simple = match.corners < _SIMPLE and not match.covered and not mark.drawn
         return not (simple and is_piece_of_logo(page, match.box, 1.8))
 
     def _is_letterhead(self, match: Match, page: Survey, matches: Sequence[Match]) -> bool:
         specimens = self.marks[match.mark].specimens
-        place, turns = page.place_of(match.pose), poses.turns_of(match.pose)
-        if self._is_at_home(match, page):
+        place, turns = match.place, poses.turns_of(match.pose)
+        if specimens.is_home(place):
             return True
         if turns and place[1] > _HEAD_MM:
             return False
         owner = self.owners[match.mark]
-        own = [m for m in matches if self.owners[m.mark] == owner and m.likeness.agreement > 0.5]
+        own = [match]
+        own += [m for m in matches if self.owners[m.mark] == owner and m.likeness.agreement > 0.4]
         others = [m for m in matches if self.owners[m.mark] != owner and m.score > _FOUND]
-        explained = [other.box for other in (match, *own, *others)]
+        explained = [other.box for other in (*own, *others)]
         standing = standings(page, turns, explained)
         tops = page.turned_boxes(page.regions.boxes, turns)[:, 1]
         graphic = could_be_logos(page)
         if specimens.typeset and np.isfinite(specimens.places).all():
             below_a_logo = (graphic & (standing > LETTERHEAD + 1) & (tops < place[1])).any()
-            return bool(place[1] < specimens.places[:, 1].max() + 45 and not below_a_logo)
+            # A small sheet may have been copied onto the middle of a large one.
+            is_first = (
+                place[1] < 0.45 * page.size_mm[1] and not turns and is_topmost(page, match.box)
+            )
+            is_high = place[1] < specimens.places[:, 1].max() + 45
+            return bool((is_high or is_first) and not below_a_logo)
         shrunk = poses.areas(place) < 0.4 * poses.areas(specimens.places).min()
         if place[1] < _HEAD_MM and page.photographed and not shrunk:
             return True  # creases and shadows would pass for other logos
@@ -183,10 +182,9 @@ class Judge:
             # Away from home, it yields to an unknown logo that stands as well as it does.
             itself = standings(page, turns)[poses.overlaps(page.regions.boxes, match.box) > 0.5]
             bar = max(itself.max(initial=LETTERHEAD) - 1, LETTERHEAD + 1)
+            graphic &= poses.areas(page.regions.boxes) > 0.3 * max(poses.areas(m.box) for m in own)
             return not (graphic & (standing > bar) & (tops < place[3])).any()
-        known_above = any(
-            self.owners[other.mark] and page.place_of(other.pose)[1] < _HEAD_MM for other in others
-        )
+        known_above = any(self.owners[other.mark] and other.place[1] < _HEAD_MM for other in others)
         if shrunk or known_above or (standing > LETTERHEAD).any():
             return False
         # Carriers and partners sign at the foot, so there the faintest letterhead outranks them.

@@ -104,16 +104,19 @@ def _align(
     height, width = template.shape
     basis = np.empty((10, height * width), np.float32)
     for row in range(height):
-        above, below = max(row - 1, 0), min(row + 1, height - 1)
-        v = (row + 0.5) / height - 0.5
+        above, below = template[max(row - 1, 0)], template[min(row + 1, height - 1)]
+        own, v = template[row], np.float32((row + 0.5) / height - 0.5)
         for column in range(width):
-            i, u = row * width + column, (column + 0.5) / width - 0.5
-            left, right = max(column - 1, 0), min(column + 1, width - 1)
-            across = (template[row, right] - template[row, left]) * 0.5 * width
-            down = (template[below, column] - template[above, column]) * 0.5 * height
-            basis[0, i], basis[1, i], basis[2, i], basis[3, i] = 1, u, v, template[row, column]
-            basis[4, i], basis[5, i], basis[6, i] = across * u, across * v, across
-            basis[7, i], basis[8, i], basis[9, i] = down * u, down * v, down
+            i, u = np.uint32(row * width + column), np.float32((column + 0.5) / width - 0.5)
+            left, right = np.uint32(max(column - 1, 0)), np.uint32(min(column + 1, width - 1))
+            basis[1, i], basis[2, i], basis[3, i] = u, v, own[column]
+            basis[6, i] = (own[right] - own[left]) * np.float32(0.5 * width)
+            basis[9, i] = (below[column] - above[column]) * np.float32(0.5 * height)
+    for a in (4, 5, 7, 8):
+        for i in range(height * width):
+            basis[a, i] = basis[a // 3 * 3 + 3, i] * basis[a % 3, i]
+    for i in range(height * width):
+        basis[0, i] = 1
     # Cholesky factor of the normal equations. Damping holds what the template leaves free.
     factor = np.empty((10, 10))
     for a in range(10):
@@ -127,8 +130,8 @@ def _align(
 
     seen = np.empty((height, width), np.float32)
     flat = seen.reshape(height * width)
-    fit = np.empty(10)
-    correlation = 0.0
+    fit, best_pose = np.empty(10), pose.copy()
+    best, overshot = -1.0, False
     for step in range(steps + 1):
         _view(picture, to_picture, pose, seen)
         for i in range(len(flat)):
@@ -140,8 +143,22 @@ def _align(
             fit[a] = total / factor[a, a]
         variance = _dot(flat, flat) - fit[0] ** 2 - fit[1] ** 2 - fit[2] ** 2
         correlation = fit[3] / math.sqrt(max(variance, len(flat)))
+        if correlation < best:
+            # Thin strokes are steeper than their pixels show, which makes a step too long.
+            share = 1.0 if overshot or step == steps else 0.6
+            for axis in range(2):
+                for k in range(3):
+                    pose[axis, k] += share * (best_pose[axis, k] - pose[axis, k])
+            if share == 1:
+                break
+            overshot = True
+            continue
+        best = correlation
         if step == steps or correlation < 0.1:
             break
+        for axis in range(2):
+            for k in range(3):
+                best_pose[axis, k] = pose[axis, k]
         for a in range(9, 2, -1):
             for k in range(a + 1, 10):
                 fit[a] -= factor[k, a] * fit[k]
@@ -161,4 +178,4 @@ def _align(
             pose[axis, 2] -= y * (fit[9] - (fit[7] + fit[8]) / 2)
         if moved < 0.08:
             break
-    return correlation
+    return best

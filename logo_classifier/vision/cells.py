@@ -91,6 +91,16 @@ def is_bilevel(cells: Cells) -> bool:
     return bool(black > 0.1 * printed and counts[255] > 20 * tinted)
 
 
+def shows_desk(cells: Cells) -> bool:
+    """Whether much of the rim has a color of its own, which no scanner's lid has."""
+    if cells.chroma is None:
+        return False
+    rim = np.concatenate(
+        [cells.chroma[0], cells.chroma[-1], cells.chroma[:, 0], cells.chroma[:, -1]]
+    )
+    return np.count_nonzero(rim > 40) > 0.25 * len(rim)
+
+
 def _histogram(picture: np.ndarray) -> np.ndarray:
     return cv2.calcHist([picture], [0], None, [256], [0, 256]).ravel()
 

@@ -53,7 +53,7 @@ def most_promising(regions: Regions, darkness: np.ndarray, per_mm: float) -> Reg
     # Closely set lines run together into one tall blot, which must not pass for a logo.
     lines = line_counts(regions.boxes, darkness)
     pitch = regions.heights / per_mm / np.maximum(lines, 1)
-    is_text = (lines >= 6) & (pitch > 1.4) & (pitch < 4.4)
+    is_text = (lines >= 5) & (pitch > 1.4) & (pitch < 4.6)
     return replace(
         regions, glyph=np.where(is_text, np.minimum(regions.glyph, 0.8 * pitch), regions.glyph)
     )

@@ -106,7 +106,9 @@ def _sized(groups: np.ndarray, per_mm: float) -> np.ndarray:
     sized = np.empty(len(groups), np.bool_)
     for k in range(len(groups)):
         across, down = groups[k, 2] - groups[k, 0], groups[k, 3] - groups[k, 1]
-        sized[k] = 1.7 <= min(across, down) / per_mm <= 85 and 5 <= max(across, down) / per_mm <= 200
+        sized[k] = (
+            1.7 <= min(across, down) / per_mm <= 85 and 5 <= max(across, down) / per_mm <= 200
+        )
     return sized
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from logo_classifier.results import Box
 from logo_classifier.vision import ink, layout, light, orientation, poses, windows
 from logo_classifier.vision.align import Pyramid
-from logo_classifier.vision.cells import Detail, cells_of, is_bilevel, print_contrast
+from logo_classifier.vision.cells import Detail, cells_of, is_bilevel, print_contrast, shows_desk
 from logo_classifier.vision.page import locate_page
 from logo_classifier.vision.regions import Regions, propose
 from logo_classifier.vision.sheet import Sheet, sheet_of
@@ -156,7 +156,7 @@ def survey(
         printed, bold = printed.inverted(width, height), bold.inverted(width, height)
     to_cells = to_cells @ poses.scaling(shape[1], shape[0]) @ poses.TURNS[turns]
     to_cells = to_cells @ poses.scaling(1 / width, 1 / height)
-    photographed = outline is not None or paper.uneven or paper.cast > 0.3
+    photographed = outline is not None or paper.uneven or paper.cast > 0.3 or shows_desk(cells)
     return Survey(
         colors=colors,
         gray=Pyramid(cells.gray, to_cells),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logo_classifier.vision import poses
+from logo_classifier.vision import poses, reflow
 from logo_classifier.vision.align import Pyramid
 from logo_classifier.vision.survey import Survey
 
@@ -17,6 +17,9 @@ MARGIN = 4
 _FEWEST_PIXELS, _MOST_PIXELS, _LEAST_SIDE = 2000, 5000, 12
 # Coarse to fine: how much smaller the template is, the steps, the correlation needed to go on.
 _STAGES = ((4, 6, 0.66), (2, 4, 0.68), (1, 2, 0.58))
+_CLOSE_DISCOUNT = 0.17  # of that correlation, on a coarse stage, where other ink lies over a mark
+_LINE_ASPECT = 8
+_REFLOWED = (0.4, 0.85)  # the correlations between which a line may have been set again
 _MOST_STRAIN = 0.38  # in log stretch, or in shear
 
 
@@ -70,16 +73,22 @@ class Template:
 
         A guess that is known to be `close` skips the coarse stage, which other ink easily misleads.
         """
-        pose, pyramid = guess @ self._frame, page.gray
-        for template, steps, least in self._stages[-2:] if close else self._stages:
-            if template.shape == self.shape:
-                pyramid = page.detail_at(pose)
-            pose, correlation = pyramid.align(pose, template, steps, self.darkest)
-            if not correlation > least * (0.75 if close else 1):
+        pose, (*coarse, (template, steps, least)) = guess @ self._frame, self._stages
+        for small, tries, bar in coarse[-1:] if close else coarse:
+            pose, correlation = page.gray.align(pose, small, tries, self.darkest)
+            if not correlation > bar - close * _CLOSE_DISCOUNT:
                 return None
-        found = Found(pose @ self._unframe, pyramid.view(pose, self.shape))
-        most = _MOST_STRAIN * (1.6 if page.photographed else 1)
-        return found if self.strain(found.pose) < most else None
+        detail = page.detail_at(pose)
+        pose, correlation = detail.align(pose, template, steps, self.darkest)
+        own = pose @ self._unframe
+        if self.strain(own) > _MOST_STRAIN * (1.6 if page.uneven else 1):
+            return None
+        if self._aspect > _LINE_ASPECT and _REFLOWED[0] < correlation < _REFLOWED[1]:
+            height, width = self.shape
+            ends = poses.of_box((-reflow.REACH / width, 0, 1 + reflow.REACH / width, 1))
+            wide = detail.view(pose @ ends, (height, width + 2 * reflow.REACH))
+            return Found(own, reflow.reflowed(wide, template))
+        return Found(own, detail.view(pose, self.shape)) if correlation > least else None
 
     def strain(self, pose: np.ndarray) -> float:
         """How far a pose deforms the mark: its log stretch or its shear, whichever is more."""
