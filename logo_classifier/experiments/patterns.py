@@ -13,9 +13,9 @@ from logo_classifier.errors import UsageError
 from logo_classifier.experiments.bench import labeled_files, read_letter
 from logo_classifier.experiments.charts import save_rows
 from logo_classifier.model.marks import Model
+from logo_classifier.model.pictures import as_picture
 from logo_classifier.model.standing import standings
 from logo_classifier.model.verdict import Judge
-from logo_classifier.recognizer import as_picture
 from logo_classifier.vision import poses, windows
 from logo_classifier.vision.survey import survey
 from logo_classifier.vision.windows import standardize

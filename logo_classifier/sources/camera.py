@@ -91,8 +91,7 @@ class VideoFeed(Feed):
     def __init__(self, path: str | Path, *, paced: bool = False) -> None:
         self.name = os.fspath(path)
         # FFmpeg would take the start of a relative name such as "10:30.mp4" for a protocol.
-        self.setting = os.fspath(Path(path).absolute())
-        self._capture = cv2.VideoCapture(self.setting, cv2.CAP_FFMPEG)
+        self._capture = cv2.VideoCapture(os.fspath(Path(path).absolute()), cv2.CAP_FFMPEG)
         if not self._capture.isOpened():
             raise UnreadableFileError(path, Fault.UNSUPPORTED, "This is not a playable video.")
         rate = self._capture.get(cv2.CAP_PROP_FPS)
@@ -206,10 +205,6 @@ class _ReconnectingFeed(Feed):
 class CameraFeed(_ReconnectingFeed):
     """A camera by its name. It need not be plugged in yet."""
 
-    def __init__(self, name: str) -> None:
-        self.setting = name
-        super().__init__(name)
-
     def _camera(self) -> Camera | None:
         return next((camera for camera in list_cameras() if camera.name == self.name), None)
 
@@ -240,10 +235,8 @@ class StreamFeed(_ReconnectingFeed):
     """A network stream, such as RTSP or MJPEG over HTTP."""
 
     def __init__(self, address: str) -> None:
-        name = without_secrets(address)
         self._address = address
-        self.setting = address if address == name else None
-        super().__init__(name)
+        super().__init__(without_secrets(address))
 
     def _connect(self) -> cv2.VideoCapture:
         limit = 1000 * _TIMEOUT_SECONDS

@@ -32,9 +32,6 @@ class Feed(ABC):
     name: str
     """For rows and messages. It never holds a password."""
 
-    setting: str | None = None
-    """What `open_feed` takes to open it again, or None if that would store a secret."""
-
     in_real_time = True
     """Whether frames pass by when nobody reads them."""
 

@@ -83,14 +83,13 @@ def test_a_stream_recovers_from_a_cut_and_keeps_its_password(stream, capfd):
         wait_for(feed, FeedState.LIVE)
         assert next_frame(feed).picture[9, 9, 0] == pytest.approx(200, abs=4)
     assert trouble.startswith(f"http://{stream.host}/video gives no picture")
-    assert feed.setting is None
     assert capfd.readouterr() == ("", "")
     assert "feed" not in [thread.name for thread in threading.enumerate()]
 
 
 def test_a_stall_is_reported_and_a_slow_reader_gets_the_newest_frame(stream):
     with open_feed(f"http://{stream.host}/?action=stream") as feed:
-        assert feed.setting == f"http://{stream.host}/?action=stream"
+        assert feed.name == f"http://{stream.host}/?action=stream"
         next_frame(feed)
         stream.mode = "stalled"
         wait_for(feed, FeedState.STALLED)
