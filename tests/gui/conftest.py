@@ -19,8 +19,8 @@ def open_workbench(qapp, tmp_path):
     collector = collect_on_this_thread(qapp)
     threads, opened = set(threading.enumerate()), []
 
-    def open_(path):
-        opened.append(Workbench(ModelFile(path)))
+    def open_(path, **thresholds):
+        opened.append(Workbench(ModelFile(path), **thresholds))
         return opened[-1]
 
     yield open_

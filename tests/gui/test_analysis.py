@@ -89,3 +89,17 @@ def test_the_samples_stand_in_and_a_run_can_be_stopped(empty_workbench, open_win
     settle(empty_workbench)
     assert view.notes.text().startswith("Stopped before the end. This is the sample model.")
     assert not view.csv.isEnabled()
+
+
+def test_thresholds_for_one_run_are_measured_and_give_way_to_applied_ones(
+    two_senders, open_workbench, open_window, settle
+):
+    workbench = open_workbench(two_senders.file.path, upper=0.3)
+    view = open_window(workbench).show_view("Analysis")
+    turn_to(view, "Thresholds")
+    settle(workbench)
+    assert view.thresholds.upper_box.value() == 0.3
+    view.thresholds.upper_box.setValue(0.9)
+    view.thresholds.apply.click()
+    settle(workbench)
+    assert workbench.recognizer.thresholds.upper == 0.9

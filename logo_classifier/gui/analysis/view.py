@@ -7,17 +7,17 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QProgressBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QProgressBar, QTabWidget, QWidget
 
 from logo_classifier.experiments.bench import Bench, Origin
-from logo_classifier.experiments.charts import save_rows
 from logo_classifier.experiments.findings import Findings, examine
 from logo_classifier.experiments.sensitivity import USUAL_PAGES, Experiment, Sweep, sweep
+from logo_classifier.gui import prompts
 from logo_classifier.gui.analysis import panels
 from logo_classifier.gui.controls import MARGIN, button, card, column, label, row, set_role
+from logo_classifier.gui.exports import export, export_rows
 from logo_classifier.gui.tasks import Task
 from logo_classifier.gui.workbench import Workbench
-from logo_classifier.networks.decision import Thresholds
 from logo_classifier.progress import Progress
 
 _REDRAW_MS = 300
@@ -67,7 +67,7 @@ class AnalysisView(QWidget):
         )
 
         self.thresholds = panels.ThresholdPanel()
-        self.thresholds.chosen.connect(self._apply)
+        self.thresholds.chosen.connect(workbench.set_thresholds)
         self.panels: list[panels.Panel] = [panels.SweepPanel(each) for each in Experiment]
         self.panels += [self.thresholds, panels.confusions_panel(), panels.weakest_panel()]
         self.tabs = QTabWidget()
@@ -103,15 +103,15 @@ class AnalysisView(QWidget):
     def export_png(self, path: Path) -> None:
         charts = self.panel.charts
 
-        def save() -> None:
+        def save(path: Path) -> None:
             from logo_classifier.experiments.drawing import as_png  # loads matplotlib
 
             path.write_bytes(as_png(charts))
 
-        self._export(path, save)
+        export(self._workbench, path, save)
 
     def export_csv(self, path: Path) -> None:
-        self._export(path, partial(save_rows, self.panel.rows, path))
+        export_rows(self._workbench, path, self.panel.rows)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._measure()
@@ -194,7 +194,8 @@ class AnalysisView(QWidget):
         return run
 
     def _bench_opener(self) -> Callable[[], Bench]:
-        model = self._workbench.model
+        # With any thresholds that hold for this run only.
+        model = replace(self._workbench.model, thresholds=self._workbench.recognizer.thresholds)
         if labeled := self.pages.currentData():
             return partial(Bench.of_folder, model, labeled)
         if self._workbench.uses_samples:
@@ -227,23 +228,12 @@ class AnalysisView(QWidget):
         flattering = result is not None and result.coverage.origins[Origin.COPY] > 0
         set_role(self._status, "notice" if stopped or flattering else "hint")
 
-    def _apply(self, pair: Thresholds) -> None:
-        title = f"Set the thresholds to {pair.upper:g} and {pair.lower:g}"
-        self._workbench.apply(title, lambda model, _: replace(model, thresholds=pair))
-
     def _ask_for_folder(self) -> None:
-        prompt = "A folder with a folder for each sender, and _unknown for strangers"
-        if chosen := QFileDialog.getExistingDirectory(self, prompt):
-            self.use_folder(Path(chosen))
+        title = "A folder with a folder for each sender, and _unknown for strangers"
+        prompts.ask_folder(self, title, self.use_folder)
 
-    def _ask_where(self, suffix: str, export: Callable[[Path], None]) -> None:
-        name, kind = f"{self.panel.name}.{suffix}", f"{suffix.upper()} (*.{suffix})"
-        if chosen := QFileDialog.getSaveFileName(self, "Export", name, kind)[0]:
-            export(Path(chosen))
-
-    def _export(self, path: Path, save: Callable[[], None]) -> None:
-        told = partial(self._workbench.told.emit, f"Saved {path}")
-        self._workbench.tasks.run(f"Export {path.name}", lambda _: save(), lambda _: told())
+    def _ask_where(self, suffix: str, then: Callable[[Path], None]) -> None:
+        prompts.ask_new_file(self, "Export", f"{self.panel.name}.{suffix}", then)
 
 
 def _choice(name: str) -> QComboBox:

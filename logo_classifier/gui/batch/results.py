@@ -15,9 +15,8 @@ from logo_classifier.gui import prompts, theme
 from logo_classifier.gui.batch.office import Office
 from logo_classifier.gui.batch.thumbnails import Index, PageOf, Thumbnails
 from logo_classifier.gui.controls import as_tooltip, button, column, label, row
+from logo_classifier.gui.exports import export_rows
 from logo_classifier.plurals import counted
-from logo_classifier.progress import Progress
-from logo_classifier.spreadsheet import write_csv
 
 _COLUMNS = {"Document": 330, "Sender": 220, "Score": 70, "Pages": 70, "Outcome": 130, "Note": 0}
 _KINDS: dict[str, Callable[[Record], bool]] = {
@@ -145,13 +144,7 @@ class Results(QWidget):
         self._refresh()
 
     def export(self, path: Path) -> None:
-        records, workbench = self.model.records, self._office.workbench
-
-        def write(_: Progress) -> None:
-            with path.open("w", newline="", encoding="utf-8-sig") as file:
-                write_csv((record.as_row() for record in records), file)
-
-        workbench.tasks.run("", write, lambda _: workbench.told.emit(f"Saved {path}"))
+        export_rows(self._office.workbench, path, map(Record.as_row, self.model.records))
 
     def _build_table(self) -> QTableView:
         table = _Table(showGrid=False, wordWrap=False)
