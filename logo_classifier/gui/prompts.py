@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from logo_classifier.gui import preferences
 from logo_classifier.sources.formats import SUFFIXES
@@ -15,6 +15,17 @@ DOCUMENTS = f"Documents and logos ({' '.join(f'*{s}' for s in sorted(SUFFIXES))}
 def present(dialog: QDialog) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.open()
+
+
+def confirm(parent: QWidget, question: str, verb: str, then: Callable[[], object]) -> None:
+    """Enter and Esc both decline."""
+    box = QMessageBox(parent)
+    box.setWindowTitle("Are you sure?")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: then())
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    present(box)
 
 
 def ask_text(

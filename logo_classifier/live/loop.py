@@ -37,6 +37,7 @@ class Capture:
     seconds: float
     page: np.ndarray  # Straightened and upright.
     document: CapturedDocument | None
+    request: Request = Request.CAPTURE
 
 
 @dataclass(frozen=True)
@@ -153,4 +154,4 @@ class LiveLoop:
         if self._session:
             save = self._session.retake if request is Request.RETAKE else self._session.add
             document = save(page, result)
-        return Capture(result, seconds, page, document)
+        return Capture(result, seconds, page, document, request)

@@ -4,11 +4,13 @@
     FOLDER/_discarded/<name>.pdf       whatever was discarded or replaced
     FOLDER/.captures/<name>.json       a listed document
     FOLDER/.captures/<name>.jpg        one page
+    FOLDER/.captures/folders           each sender's folder, in JSON
 
 Every change writes its new files before it touches the old ones, so a crash may leave a spare
 copy but never loses a page.
 """
 
+import bisect
 import contextlib
 import io
 import json
@@ -96,17 +98,19 @@ class CaptureSession:
                 self._set_aside(last)
             return document
 
-    def add_to_previous(self) -> CapturedDocument:
-        """Make the last document's pages part of the one before it."""
+    def add_to_previous(self, document: CapturedDocument | None = None) -> CapturedDocument:
+        """Make a listed document, by default the last, part of the one before it."""
         with self._changing():
-            if len(self._documents) < 2:
+            if len(self._documents) < 2 or document not in (None, *self._documents[1:]):
                 raise UsageError("There is no earlier document to add this sheet to.")
-            previous, last = self._documents[-2:]
-            document = self._create(previous.result, previous.pages + last.pages)
+            place = self._documents.index(document or self._documents[-1])
+            previous, last = self._documents[place - 1 : place + 1]
+            # In their place, so that a sheet which was captured since then stays the last.
+            joined = self._create(previous.result, previous.pages + last.pages, last.captured)
             for part in previous, last:
                 part.path.unlink(missing_ok=True)
                 self._unlist(part)
-            return document
+            return joined
 
     def discard(self, document: CapturedDocument | None = None) -> None:
         """Move a listed document, by default the last, to `_discarded`."""
@@ -130,10 +134,15 @@ class CaptureSession:
             message = f"Captures cannot be saved in {self.folder}: {error.strerror or error}."
             raise LogoClassifierError(message) from error
 
-    def _create(self, result: Result, pages: tuple[Path, ...]) -> CapturedDocument:
-        captured = datetime.now().astimezone()
-        if self._documents:  # The list keeps its order even when the clock is set back.
-            captured = max(captured, self._documents[-1].captured + datetime.resolution)
+    def _now(self) -> datetime:
+        """The list keeps its order even when the clock is set back."""
+        after = [last.captured + datetime.resolution for last in self._documents[-1:]]
+        return max([datetime.now().astimezone(), *after])
+
+    def _create(
+        self, result: Result, pages: tuple[Path, ...], captured: datetime | None = None
+    ) -> CapturedDocument:
+        captured = captured or self._now()
         wanted = self._folder_of(result.sender) / f"{captured:%Y-%m-%d %H%M%S}.pdf"
         path = _publish(self._stage(_pdf(pages)), wanted)
         document = CapturedDocument(uuid.uuid4().hex, captured, result, path, pages)
@@ -144,7 +153,7 @@ class CaptureSession:
             "pages": [page.stem for page in pages],
         }
         _publish(self._stage(json.dumps(record).encode()), self._record_of(document))
-        self._documents.append(document)
+        bisect.insort(self._documents, document, key=lambda listed: listed.captured)
         return document
 
     def _load(self, file: Path) -> CapturedDocument:
@@ -166,10 +175,16 @@ class CaptureSession:
     def _folder_of(self, sender: str | None) -> Path:
         if sender is None:
             return self.folder / REVIEW
-        folders = {listed.result.sender: listed.path.parent for listed in self._documents}
-        taken = {folded(folder.name) for folder in folders.values()}
-        name = folder_name(sender, lambda name: folded(name) in taken)
-        return folders.get(sender, self.folder / name)
+        # "A/B" and "A_B" must not come to share a folder, even after the list is cleared.
+        folders = {d.result.sender: d.path.parent.name for d in self._documents}
+        claims = self._store / "folders"
+        claimed = _read_claims(claims)
+        if sender not in claimed:
+            taken = {folded(name) for name in (folders | claimed).values()}
+            free = folder_name(sender, lambda name: folded(name) in taken)
+            claimed[sender] = folders.get(sender, free)
+            self._stage(json.dumps(claimed).encode()).replace(claims)
+        return self.folder / claimed[sender]
 
     def _save_page(self, page: np.ndarray) -> Path:
         jpeg = io.BytesIO()
@@ -192,6 +207,14 @@ class CaptureSession:
         in_use = {page for listed in self._documents for page in listed.pages}
         for page in set(document.pages) - in_use:
             page.unlink(missing_ok=True)
+
+
+def _read_claims(file: Path) -> dict[str, str]:
+    """Whatever a damaged file says, it names only plain folders."""
+    with contextlib.suppress(FileNotFoundError, ValueError, AttributeError, TypeError):
+        claims = json.loads(file.read_bytes()).items()
+        return {sender: folder_name(name, lambda _: False) for sender, name in claims}
+    return {}
 
 
 def _publish(finished: Path, wanted: Path) -> Path:

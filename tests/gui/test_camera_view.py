@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QApplication, QLabel
 from logo_classifier import locations
 from logo_classifier.gui import preferences
 from logo_classifier.gui.teaching.dialog import TeachingDialog
+from logo_classifier.live.session import CaptureSession
 from logo_classifier.networks.decision import Thresholds
 from logo_classifier.results import Result, Status
 from logo_classifier.sources import camera as cameras
-from logo_classifier.sources.documents import read_pages
+from logo_classifier.sources.documents import read_page, read_pages
 from tests.gui import using
-from tests.gui.using import FIRST, PATIENCE, SECOND, click, letter
+from tests.gui.using import FIRST, PATIENCE, SECOND, THIRD, click, letter
 from tests.sources.mjpeg import serve
 
 NAME = "<b>Smith</b> & Sons"
@@ -53,6 +54,7 @@ def test_teach_recognize_retrain_undo_and_reopen(
 
     qtbot.keyClick(camera.canvas, Qt.Key.Key_T)
     dialog = using.opened(window, TeachingDialog)
+    until(dialog.marks.count)
     qtbot.keyClicks(dialog.name, NAME)
     qtbot.keyClick(dialog.name, Qt.Key.Key_Return)
     until(lambda: camera.answer.headline.text() == NAME)
@@ -124,6 +126,28 @@ def test_keys_capture_retake_add_and_discard(
     assert press("a") == [2]
     assert press("d") == []
     assert len(list(tmp_path.glob("captures/_discarded/*.pdf"))) == 2
+
+
+def test_adding_another_senders_sheet_is_asked_about_and_takes_the_sheet_that_was_meant(
+    qtbot, settle, workbench, open_window, tmp_path
+):
+    camera, session = open_window(workbench).show_view("Camera"), CaptureSession(tmp_path / "c")
+
+    def capture(sender):
+        session.add(read_page(letter(sender)).pixels, Result(status=Status.ACCEPTED, sender=sender))
+        camera.captures.show_session(session)
+
+    def listed(session):
+        settle(workbench)
+        return [(document.result.sender, len(document.pages)) for document in session.documents]
+
+    capture(FIRST)
+    capture(SECOND)
+    qtbot.keyClick(camera.canvas, Qt.Key.Key_A)
+    assert listed(session) == [(FIRST, 1), (SECOND, 1)]
+    capture(THIRD)
+    using.agree(camera)
+    assert listed(session) == listed(CaptureSession(session.folder)) == [(FIRST, 2), (THIRD, 1)]
 
 
 def test_the_app_recovers_from_a_cut_stream_and_keeps_its_password(

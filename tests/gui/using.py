@@ -6,7 +6,7 @@ import cv2
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QFileDialog, QInputDialog, QLineEdit, QMessageBox
 
 from logo_classifier import locations
 from logo_classifier.sources.camera_demo import DemoFeed
@@ -64,6 +64,11 @@ def answer(window, text):
     dialog = opened(window, QInputDialog)
     dialog.setTextValue(text)
     dialog.accept()
+
+
+def agree(window):
+    box = opened(window, QMessageBox)
+    click(next(button for button in box.buttons() if button is not box.defaultButton()))
 
 
 def pick(window, path):

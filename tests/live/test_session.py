@@ -85,7 +85,7 @@ def test_no_hidden_copy_outlasts_its_place_in_the_list(session, tmp_path):
     reopened = CaptureSession(tmp_path)
     assert reopened.documents == session.documents[1:]
     reopened.clear_list()
-    assert list((tmp_path / ".captures").iterdir()) == []
+    assert [path.name for path in (tmp_path / ".captures").iterdir()] == ["folders"]
     assert contents(tmp_path) == [("_review", [20])]
 
 
@@ -110,3 +110,13 @@ def test_a_full_disk_at_any_step_loses_no_page(session, tmp_path, monkeypatch, f
         session.add_to_previous()
     assert {level for _, levels in contents(tmp_path) for level in levels} == {10, 20}
     assert CaptureSession(tmp_path).documents[:2] == session.documents
+
+
+def test_senders_with_like_names_keep_their_own_folders_after_a_new_list(tmp_path):
+    folders = []
+    for sender in "A/B", "A_B", "A/B":
+        session = CaptureSession(tmp_path)
+        document = session.add(page(250), by(sender))
+        folders.append(document.path.parent.name)
+        session.clear_list()
+    assert folders == ["A_B", "A_B (2)", "A_B"]

@@ -1,6 +1,7 @@
 """The list of captured documents, and what can be done with them."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -11,11 +12,10 @@ from PySide6.QtWidgets import QFrame, QMenu, QTreeWidget, QTreeWidgetItem
 from logo_classifier.gui import preferences, prompts
 from logo_classifier.gui.camera.answer import headline
 from logo_classifier.gui.controls import as_plain_list, as_tooltip, column, label, menu_button, row
+from logo_classifier.gui.exports import export_rows
 from logo_classifier.gui.workbench import Workbench
 from logo_classifier.live.session import DISCARDED, CapturedDocument, CaptureSession
 from logo_classifier.model.lessons import Lesson
-from logo_classifier.progress import Progress
-from logo_classifier.spreadsheet import write_csv
 
 
 def captures_folder() -> Path:
@@ -77,16 +77,21 @@ class CapturesPanel(QFrame):
         self._change(lambda session: session.discard(document), done)
 
     def add_to_previous(self) -> None:
-        self._change(CaptureSession.add_to_previous, "Added to the previous document.")
+        """This cannot be undone, so a slip of the finger must not hide another sender's letter."""
+        previous, last = self.documents[-2:]
+        done = f"Added to the previous document: {headline(previous.result)}."
+        add = partial(self._change, lambda session: session.add_to_previous(last), done)
+        if last.result.sender in (None, previous.result.sender):
+            add()
+        else:
+            question = (
+                f"This sheet is from {last.result.sender}. "
+                f"File it with the document before it, under {headline(previous.result)}?"
+            )
+            prompts.confirm(self, question, "Add it anyway", add)
 
     def export(self, path: Path) -> None:
-        rows = [document.as_row() for document in self.documents]
-
-        def write(_: Progress) -> None:
-            with path.open("w", newline="", encoding="utf-8-sig") as file:
-                write_csv(rows, file)
-
-        self._workbench.tasks.run("", write, lambda _: self._workbench.told.emit(f"Saved {path}"))
+        export_rows(self._workbench, path, map(CapturedDocument.as_row, self.documents))
 
     def _build_menu(self) -> QMenu:
         menu = QMenu(self)

@@ -17,6 +17,7 @@ from logo_classifier.gui.camera.runner import LiveRunner, Source
 from logo_classifier.gui.controls import MARGIN, button, card, column, label, row
 from logo_classifier.gui.workbench import Workbench
 from logo_classifier.live.loop import Capture, Request, Update
+from logo_classifier.live.session import DISCARDED
 from logo_classifier.model.lessons import Lesson
 from logo_classifier.sources.camera_feed import FeedState, FeedStatus
 
@@ -154,6 +155,8 @@ class CameraView(QWidget):
         self.canvas.announce("Saved" if capture.result.sender else "Saved for review")
         if capture.document.path.is_relative_to(self._demo_folder.path()):
             self._workbench.told.emit("The demo's captures are not kept.")
+        elif capture.request is Request.RETAKE:
+            self._workbench.told.emit(f"Replaced the last page. The old PDF is in {DISCARDED}.")
         else:
             self._workbench.told.emit(f"{headline(capture.result)}: {capture.document.path}")
         if self._sound.isChecked():
