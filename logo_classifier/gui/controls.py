@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -35,10 +36,20 @@ def label(text: str = "", role: LabelRole = "", *, wrap: bool = False) -> QLabel
     return made
 
 
+class _Button(QPushButton):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Counts once. The second click would file or discard the next document as well."""
+
+
 def button(
-    text: str, pressed: Callable[[], object], role: Literal["", "primary", "quiet"] = ""
+    text: str,
+    pressed: Callable[[], object],
+    role: Literal["", "primary", "quiet"] = "",
+    *,
+    repeats: bool = False,
 ) -> QPushButton:
-    made = QPushButton(text, autoDefault=False)
+    """Only one that `repeats`, such as Skip, takes a double click for two clicks."""
+    made = (QPushButton if repeats else _Button)(text, autoDefault=False)
     made.setProperty("role", role)
     made.clicked.connect(lambda: pressed())
     return made

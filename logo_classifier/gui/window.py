@@ -122,7 +122,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{path.name} - Logo Classifier")
         self._model.setText(f"{'Sample model' if samples else path.name}: {senders}")
         self._model.setToolTip(as_tooltip(f"What you teach is saved in {path}"))
-        self.welcome.setVisible(samples)
+        self.welcome.setVisible(samples and not self.workbench.trouble)
 
     def _tell(self, message: str) -> None:
         self.statusBar().showMessage(message, _MESSAGE_MS)

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import shutil
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -14,6 +13,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from logo_classifier import locations
 from logo_classifier.errors import ModelError, UsageError
 from logo_classifier.gui.edits import Edit
+from logo_classifier.gui.examples import copy_examples
 from logo_classifier.gui.tasks import Task, Tasks
 from logo_classifier.model.marks import Model
 from logo_classifier.model.store import ModelFile
@@ -25,6 +25,10 @@ Change = Callable[[Model, Progress], Model]
 
 _WATCH_MS = 1000
 _UNDO_STEPS = 50
+_GONE = (
+    "The model {} is gone. Its senders stay in use, but cannot be changed until it is back "
+    "or you save it again from the File menu."
+)
 
 
 @dataclass(frozen=True)
@@ -91,6 +95,11 @@ class Workbench(QObject):
         return not self.own.senders
 
     @property
+    def is_sample_file(self) -> bool:
+        """Whether `file` is the bundled model itself, which nothing may change."""
+        return _is_sample_file(self.file)
+
+    @property
     def model(self) -> Model:
         """The model that recognizes: `own`, or the samples while that has no senders."""
         return self.recognizer.model
@@ -149,16 +158,8 @@ class Workbench(QObject):
 
         def write(file: ModelFile, progress: Progress) -> None:
             _refuse_samples(file)
-            model, album = (
-                Model() if empty else self._latest.recognizer.model,
-                self._latest.file.album,
-            )
-            examples = [e.id for sender in model.senders.values() for e in sender.examples]
-            for done, example in enumerate(examples):
-                progress(done, len(examples))
-                if album.path(example).exists() and not file.album.path(example).exists():
-                    file.album.folder.mkdir(parents=True, exist_ok=True)
-                    shutil.copy(album.path(example), file.album.folder)
+            model = Model() if empty else self._latest.recognizer.model
+            copy_examples(model.senders.values(), self._latest.file.album, file.album, progress)
             file.update(lambda _: model)
 
         return self._switch(f"Save {path.name}", path, write)
@@ -166,12 +167,7 @@ class Workbench(QObject):
     def refresh(self) -> Task:
         """Take in at once what was saved to the file other than by `apply`."""
 
-        def look(_: Progress) -> _State:
-            if _stamp(self._latest.file) != self._latest.stamp:
-                self._latest = self._read(self._latest.file, self._latest.own)
-            return self._latest
-
-        return self.tasks.run("", look, self._show, in_order=True)
+        return self.tasks.run("", lambda _: self._catch_up(), self._show, in_order=True)
 
     def shut_down(self) -> None:
         self._watch.stop()
@@ -222,6 +218,9 @@ class Workbench(QObject):
         def save(progress: Progress) -> tuple[_State, Edit]:
             file, edits = self._latest.file, []
             _refuse_samples(file)
+            # A new file in place of one that is gone would hold nothing but this change.
+            if _stamp(file) is None and (trouble := self._catch_up().trouble):
+                raise ModelError(trouble)
 
             def noted(before: Model) -> Model:
                 after = change(before, progress)
@@ -239,6 +238,11 @@ class Workbench(QObject):
 
         return self.tasks.run(title, save, saved, in_order=True)
 
+    def _catch_up(self) -> _State:
+        if _stamp(self._latest.file) != self._latest.stamp:
+            self._latest = self._read(self._latest.file, self._latest.own)
+        return self._latest
+
     def _look_for_changes(self) -> None:
         self.refresh().ended.connect(self._watch.start)
 
@@ -255,6 +259,8 @@ class Workbench(QObject):
             own = file.load_or_empty()
         except ModelError as error:
             own, trouble = otherwise, str(error)
+        if stamp is None and otherwise.senders and not own.senders:
+            own, trouble = otherwise, _GONE.format(file.path)
         return replace(self._state_of(file, own, stamp), trouble=trouble)
 
     def _state_of(self, file: ModelFile, own: Model, stamp: tuple[int, ...] | None) -> _State:
@@ -263,8 +269,12 @@ class Workbench(QObject):
         return _State(file, own, Recognizer(model, upper=upper, lower=lower), stamp)
 
 
+def _is_sample_file(file: ModelFile) -> bool:
+    return file.path.resolve() == locations.SAMPLE_MODEL.resolve()
+
+
 def _refuse_samples(file: ModelFile) -> None:
-    if file.path.resolve() == locations.SAMPLE_MODEL.resolve():
+    if _is_sample_file(file):
         raise UsageError("The sample model cannot be changed. Save it under another name first.")
 
 

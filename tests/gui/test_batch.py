@@ -2,14 +2,20 @@ import csv
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QApplication
 
 from logo_classifier.filing import watch
 from logo_classifier.gui.batch.view import BatchView
+from logo_classifier.live.session import CaptureSession
 from logo_classifier.model import editing
 from logo_classifier.model.store import ModelFile
+from logo_classifier.results import Candidate, Reason
+from logo_classifier.sources.documents import read_page
 from tests.filing.inboxes import contents
 from tests.filing.mail import BANK, FREIGHT, deliver, example, scan, stack
+from tests.gui import using
 
 
 @pytest.fixture
@@ -94,6 +100,7 @@ def test_review_by_keyboard_teaches_rechecks_and_undoes(sorted_view, rest, qtbot
     assert [record.destination.name for record in sorted_view.office.waiting] == ["bank2.jpg"]
     assert len(workbench.file.load().senders["3 <b>Bank"].examples) == 1
     review.teach.setChecked(False)
+    qtbot.waitUntil(review.file.isEnabled)
     qtbot.keyClick(field, Qt.Key.Key_Return)
     rest()
     assert [r.result.sender for r in sorted_view.office.records].count("3 <b>Bank") == 3
@@ -191,3 +198,80 @@ def test_nothing_is_filed_by_the_sample_model(open_window, empty_workbench, sett
     settle(empty_workbench)
     assert "Teach a sender first" in window.notice.message.text()
     assert not (tmp_path / "out").exists()
+
+
+@pytest.fixture
+def review(sorted_view, rest):
+    """Three documents wait, each with a likely sender, and corrections teach nothing."""
+    for record in sorted_view.office.waiting:
+        weak = replace(record.result, reason=Reason.WEAK, candidates=(Candidate(FREIGHT, 0.4),))
+        sorted_view.office.filed.emit(replace(record, result=weak))
+    sorted_view.tabs.setCurrentWidget(sorted_view.review)
+    sorted_view.review.teach.setChecked(False)
+    rest()
+    return sorted_view.review
+
+
+def test_a_second_enter_files_no_page_unseen(review, sorted_view, rest, qtbot):
+    for _ in range(2):
+        qtbot.keyClick(review.chooser.name, Qt.Key.Key_Return)
+    rest()
+    assert len(sorted_view.office.waiting) == 2
+    qtbot.waitUntil(review.file.isEnabled)
+
+
+def test_a_double_click_files_one_document(review, sorted_view, rest, qtbot):
+    left, middle = Qt.MouseButton.LeftButton, QPointF(review.file.rect().center())
+    using.click(review.file)
+    qtbot.waitUntil(review.file.isEnabled)
+    for kind in QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease:
+        event = QMouseEvent(kind, middle, middle, left, left, Qt.KeyboardModifier.NoModifier)
+        QApplication.sendEvent(review.file, event)
+    rest()
+    assert len(sorted_view.office.waiting) == 2
+
+
+def test_undoing_every_run_is_asked_about(sorted_view, rest, tmp_path):
+    sorted_view.sort.undo.click()
+    rest()
+    sorted_view.sort.runs.hide()
+    using.choose(sorted_view.sort.runs, "Every run")
+    rest()
+    assert len(contents(tmp_path / "out")) == 4
+    using.agree(sorted_view)
+    rest()
+    assert contents(tmp_path / "out") == {}
+
+
+@pytest.mark.parametrize("typed", ["", "sorted"])
+def test_documents_go_only_to_the_folder_that_is_shown(
+    typed, view, rest, qtbot, tmp_path, monkeypatch
+):
+    for variable in "HOME", "USERPROFILE":
+        monkeypatch.setenv(variable, str(tmp_path))
+    view.out.text.setText(typed)
+    qtbot.keyClick(view.out.text, Qt.Key.Key_Return)
+    rest()
+    assert view.office.out == (tmp_path / typed if typed else None)
+    assert view.out.text.text() == str(view.office.out or "")
+
+
+def test_watching_stops_with_the_last_sender(view, workbench, qtbot, tmp_path):
+    (tmp_path / "in").mkdir()
+    view.sort.watch.click()
+    workbench.save_as(tmp_path / "new.h5", empty=True)
+    qtbot.waitUntil(view.sort.watch.isEnabled, timeout=using.PATIENCE)
+    assert view.sort.status.text().startswith("Stopped")
+
+
+def test_a_rejected_capture_is_reviewed_in_its_folder(view, workbench, rest, qtbot, tmp_path):
+    page = read_page(using.letter(BANK)).pixels
+    captured = CaptureSession(tmp_path / "captures").add(page, workbench.recognizer.classify(page))
+    view.out.choose(tmp_path / "captures")
+    view.tabs.setCurrentWidget(view.review)
+    rest()
+    qtbot.keyClicks(view.review.chooser.name, "My bank")
+    qtbot.keyClick(view.review.chooser.name, Qt.Key.Key_Return)
+    rest()
+    filed = tmp_path / "captures" / "My bank" / captured.path.name
+    assert list(tmp_path.glob("captures/*/*.pdf")) == [filed]

@@ -142,3 +142,16 @@ def test_a_damaged_model_is_reported_and_left_alone(qtbot, open_workbench, tmp_p
     with qtbot.waitSignal(workbench.warned, timeout=30_000):
         workbench.apply("Set", lambda model, _: editing.with_thresholds(model, 0.9, 0.1))
     assert path.read_text() == "not a model"
+
+
+def test_a_model_that_disappears_stays_in_use_and_can_be_saved_again(qtbot, workbench, settle):
+    path, senders = workbench.file.path, workbench.recognizer.senders
+    with qtbot.waitSignal(workbench.warned, timeout=30_000) as warning:
+        path.unlink()
+    assert "is gone" in warning.args[0]
+    workbench.apply("Set", lambda model, _: editing.with_thresholds(model, 0.9, 0.1))
+    settle(workbench)
+    assert not path.exists()
+    workbench.save_as(path)
+    settle(workbench)
+    assert (sorted(workbench.file.load().senders), workbench.trouble) == (senders, None)

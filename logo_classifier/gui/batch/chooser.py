@@ -7,7 +7,8 @@ from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from logo_classifier.gui.controls import column
-from logo_classifier.gui.pictures import to_icon, to_tile
+from logo_classifier.gui.pictures import to_icon
+from logo_classifier.gui.tiles import mark_tile
 from logo_classifier.gui.workbench import Workbench
 from logo_classifier.results import Candidate
 
@@ -111,7 +112,7 @@ class SenderChooser(QWidget):
         item.setData(_NAME, name)
         item.setSizeHint(QSize(0, _ROW_HEIGHT))
         if sender := self._workbench.own.senders.get(name):
-            item.setIcon(to_icon(to_tile(sender.marks[0].picture, _MARK)))
+            item.setIcon(to_icon(mark_tile(sender.marks[0], _MARK)))
 
 
 class _NameField(QLineEdit):

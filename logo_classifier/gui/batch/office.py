@@ -9,7 +9,6 @@ from typing import TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from logo_classifier import locations
 from logo_classifier.batch.workers import open_pool
 from logo_classifier.filing import undo
 from logo_classifier.filing.cuts import Letter
@@ -66,23 +65,21 @@ class Office(QObject):
     def at(self, path: Path) -> Record | None:
         return self._records.get(path)
 
-    @property
-    def can_teach(self) -> bool:
-        return self.workbench.file.path.resolve() != locations.SAMPLE_MODEL.resolve()
-
     def may_file(self) -> bool:
         """Whether documents can be filed by the model. If not, the user is told why."""
         if self.workbench.uses_samples:
             self.workbench.warned.emit(
-                "Teach a sender first: nothing is filed by the sample senders. "
+                self.workbench.trouble
+                or "Teach a sender first: nothing is filed by the sample senders. "
                 "The Group tab finds the senders in a pile for you."
             )
         elif self.out is None:
             self.workbench.warned.emit("Choose the folder to file into first.")
         return self.out is not None and not self.workbench.uses_samples
 
-    def open(self, out: Path) -> None:
-        self.out, self._desk, self.corrections = out.resolve(), None, []
+    def open(self, out: Path | None) -> None:
+        self._stop_recheck()
+        self.out, self._desk, self.corrections = out and out.resolve(), None, []
         self._records = {}
         self.changed.emit()
         self.reload()
@@ -110,7 +107,7 @@ class Office(QObject):
     def correct(self, record: Record, sender: str, teach: bool) -> None:
         if (desk := self._desk) is None:
             return
-        file = self.workbench.file if teach and self.can_teach else None
+        file = self.workbench.file if teach and not self.workbench.is_sample_file else None
 
         def work(_: Progress) -> tuple[Correction, int]:
             return desk.correct(record, sender, file), desk.cabinet.run or 0
@@ -132,10 +129,10 @@ class Office(QObject):
         self._in_turn("", work, done).ended.connect(ended)
         self.changed.emit()
 
-    def recut(self, path: Path, letters: Sequence[Letter], then: Callable[[], object]) -> None:
-        if desk := self._desk:
-            task = self._in_turn("Splitting", lambda _: desk.recut(path, letters), self._apply)
-            task.succeeded.connect(lambda _: then())
+    def recut(self, path: Path, letters: Sequence[Letter]) -> Task:
+        assert self.out
+        desk = self._desk or Desk(self.out)
+        return self._in_turn("Splitting", lambda _: desk.recut(path, letters), self._apply)
 
     def recheck(self, *, as_new_run: bool = False) -> None:
         """Read the waiting documents again, with the model as it is now on disk."""

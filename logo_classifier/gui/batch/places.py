@@ -10,12 +10,14 @@ from logo_classifier.gui.controls import button, label, row
 
 
 class FolderField(QWidget):
-    chosen = Signal(Path)
+    chosen = Signal(object)
+    """The new `path`."""
 
     def __init__(self, caption: str, hint: str, key: str) -> None:
         super().__init__()
         self._key = f"batch/{key}"
         self.text = QLineEdit(preferences.recall(self._key), placeholderText=hint)
+        self._announced = self.path
         self.text.setAccessibleName(hint)
         self.text.editingFinished.connect(self._announce)
         browse = button("Browse…", lambda: prompts.ask_folder(self, hint, self.choose))
@@ -23,13 +25,18 @@ class FolderField(QWidget):
 
     @property
     def path(self) -> Path | None:
-        return Path(text).expanduser() if (text := self.text.text().strip()) else None
+        """A bare name is in the home folder: where the app was started, nobody would look."""
+        text = self.text.text().strip()
+        return Path.home() / Path(text).expanduser() if text else None
 
     def choose(self, path: Path) -> None:
         self.text.setText(str(path))
         self._announce()
 
     def _announce(self) -> None:
-        if self.path and str(self.path) != preferences.recall(self._key):
-            preferences.remember(self._key, str(self.path))
-            self.chosen.emit(self.path)
+        path = self.path
+        self.text.setText(str(path or ""))
+        if path != self._announced:
+            self._announced = path
+            preferences.remember(self._key, self.text.text())
+            self.chosen.emit(path)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QStackedLayout, QWidget
 
@@ -21,6 +21,7 @@ from logo_classifier.results import Reason
 from logo_classifier.sources.documents import read_page
 
 _PIXELS = 1_500_000
+_GLANCE_MS = 300  # Nobody has read the next page sooner than this.
 _KEYS = "↑ ↓ choose  ·  Enter files  ·  Page Down skips  ·  Ctrl+Z undoes"
 _HAS_A_LIKELY_SENDER = (Reason.WEAK, Reason.AMBIGUOUS, Doubt.CUT, Doubt.UNCONFIRMED)
 
@@ -33,6 +34,9 @@ class ReviewTab(QWidget):
         self._office = office
         self.record: Record | None = None
         self._position = 0
+        self._glance = QTimer(self, interval=_GLANCE_MS, singleShot=True)
+        self._glance.timeout.connect(self._offer)
+        self._is_shown = False
         self._wanted: tuple[Path, int] | None = None
         self.page, self._head = PictureView("The page"), PictureView("The top of the page")
         self._head.setMinimumHeight(70)
@@ -45,8 +49,8 @@ class ReviewTab(QWidget):
         self.chooser = SenderChooser(office.workbench)
         self.teach = QCheckBox("Learn this sender's logo from the page")
         self.teach.setChecked(True)
-        self._file = button("File", self.chooser.confirm, "primary")
-        self._skip = button("Skip", lambda: self._step(1))
+        self.file = button("File", self.chooser.confirm, "primary")
+        self._skip = button("Skip", lambda: self._step(1), repeats=True)
         self._split = button("Split…", self._ask_to_split)
         self._undos = [button(text, office.undo_correction) for text in ("Undo", "Undo the last")]
         self._recheck = button("Check all again", self._check_again, "quiet")
@@ -81,11 +85,19 @@ class ReviewTab(QWidget):
             is_another = before is None or before.destination != record.destination
             if is_another:
                 self.chooser.clear()
-            self.chooser.offer(result.candidates, suggests=result.reason in _HAS_A_LIKELY_SENDER)
-            if is_another:
+                self._is_shown = False
                 self._show_page(page_within(record) or 1)
                 self.chooser.setFocus()
+            self._offer()
         self._enable()
+
+    def _offer(self) -> None:
+        """No sender is selected before the page was seen, lest a second Enter file it."""
+        if self.record:
+            result = self.record.result
+            is_seen = self._is_shown and not self._glance.isActive()
+            is_likely = is_seen and result.reason in _HAS_A_LIKELY_SENDER
+            self.chooser.offer(result.candidates, suggests=is_likely)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.take(self.record)
@@ -102,7 +114,7 @@ class ReviewTab(QWidget):
     def _build_desk(self) -> QWidget:
         heading = row(self._title, self._place, self._recheck)
         heading.setStretch(0, 1)
-        actions = row(self.teach, None, self._undos[0], self._split, self._skip, self._file)
+        actions = row(self.teach, None, self._undos[0], self._split, self._skip, self.file)
         parts = heading, self._head, self.reason, self.chooser, actions, label(_KEYS, "muted")
         layout = row(
             column(self.page, self._page_number, spacing=4), card(column(*parts, margin=12))
@@ -127,6 +139,7 @@ class ReviewTab(QWidget):
     def _correct(self, sender: str) -> None:
         if record := self.record:
             self.record = None
+            self._glance.start()
             self._office.correct(record, sender, self.teach.isChecked())
 
     def _check_again(self) -> None:
@@ -138,9 +151,9 @@ class ReviewTab(QWidget):
             self.split_wanted.emit(place_of(self.record))
 
     def _enable(self) -> None:
-        self._file.setEnabled(bool(self.chooser.choices.selectedItems()))
+        self.file.setEnabled(bool(self.chooser.choices.selectedItems()))
         self._split.setVisible(self._page_count() > 1)
-        self.teach.setEnabled(self._office.can_teach)
+        self.teach.setEnabled(not self._office.workbench.is_sample_file)
         for undo in self._undos:
             undo.setEnabled(bool(self._office.corrections))
         self._undos[1].setVisible(bool(self._office.corrections))
@@ -172,6 +185,9 @@ class ReviewTab(QWidget):
                 return
             self.page.show_picture(picture)
             self._head.show_picture(None if picture is None else top_of(picture))
+            if picture is not None:
+                self._is_shown = True
+                self._offer()
 
         show(None)
         self._office.workbench.tasks.run("", read, show)

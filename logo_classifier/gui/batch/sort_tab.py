@@ -15,6 +15,7 @@ from logo_classifier.filing.records import Record, Tally
 from logo_classifier.filing.sorting import Sorter
 from logo_classifier.filing.undo import Run, list_runs
 from logo_classifier.filing.watch import Watcher
+from logo_classifier.gui import prompts
 from logo_classifier.gui.batch.office import Office
 from logo_classifier.gui.batch.places import FolderField
 from logo_classifier.gui.batch.results import Results
@@ -59,7 +60,9 @@ class SortTab(QWidget):
         self._set_task(None)
 
     def _follow_model(self) -> None:
-        if not self._workbench.uses_samples:
+        if self._workbench.uses_samples:
+            self._stop()  # Or it would go on filing under senders that are no more.
+        else:
             self._recognizer = self._workbench.recognizer
 
     def _folders(self) -> tuple[str, Path] | None:
@@ -113,7 +116,10 @@ class SortTab(QWidget):
         with contextlib.closing(records):
             for record in records:
                 tally.add(record)
-                self._office.filed.emit(record) if plan is None else plan.append(record)
+                if plan is None:
+                    self._office.filed.emit(record)
+                else:
+                    plan.append(record)
         return tally
 
     def _stop(self) -> None:
@@ -145,9 +151,15 @@ class SortTab(QWidget):
             text = f"Run {run.number}: {counted(run.files, 'file')}, {when}"
             self.runs.addAction(text, partial(self._undo, run.number))
         self.runs.addSeparator()
-        every = self.runs.addAction("Every run" if runs else "Nothing to undo", self._undo)
+        every = self.runs.addAction(
+            "Every run…" if runs else "Nothing to undo", self._ask_to_undo_all
+        )
         every.setEnabled(bool(runs))
         self.runs.popup(self.undo.mapToGlobal(self.undo.rect().bottomLeft()))
+
+    def _ask_to_undo_all(self) -> None:
+        question = f"Take back everything that was ever filed in {self._office.out}?"
+        prompts.confirm(self, question, "Undo every run", self._undo)
 
     def _undo(self, run: int | None = None) -> None:
         self.results.show_plan(None)

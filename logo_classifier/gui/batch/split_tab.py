@@ -163,28 +163,29 @@ class SplitTab(QWidget):
 
     def _file(self) -> None:
         source, letters, out = self._source, self.letters, self._office.out
-        if source is None or out is None:
+        if not (self._office.may_file() and source and out):
             return
         if self._is_filed_already():
             kept = f"Filed {counted(len(letters), 'document')}. The whole is kept in _originals."
-            self._office.recut(source.path, letters, lambda: self._finish(kept))
-            return
+            task = self._office.recut(source.path, letters)
+            task.succeeded.connect(lambda _: self._finish(kept))
+        else:
+            task = self._workbench.tasks.run(
+                "Filing", lambda _: file_letters(Cabinet(out), source, letters), self._list
+            )
+        # Cuts that were changed meanwhile would look as if they had been filed.
+        self.setEnabled(False)
+        task.ended.connect(lambda: self.setEnabled(True))
 
-        def done(records: list[Record]) -> None:
-            tally = Tally()
-            for record in records:
-                tally.add(record)
-                self._office.filed.emit(record)
-            if records[0].is_filed:
-                self._finish(f"{tally.summary()} The stack itself is kept.")
-            else:
-                self._workbench.warned.emit(f"{source.path.name}: {records[0].message}")
-
-        self.file.setEnabled(False)
-        task = self._workbench.tasks.run(
-            "Filing", lambda _: file_letters(Cabinet(out), source, letters), done
-        )
-        task.ended.connect(lambda: self._show(self.letters))
+    def _list(self, records: list[Record]) -> None:
+        tally = Tally()
+        for record in records:
+            tally.add(record)
+            self._office.filed.emit(record)
+        if records[0].is_filed:
+            self._finish(f"{tally.summary()} The stack itself is kept.")
+        else:
+            self._workbench.warned.emit(f"The stack was not filed: {records[0].message}")
 
     def _finish(self, summary: str) -> None:
         self._source, self._readings, self._proposed = None, [], []

@@ -147,7 +147,6 @@ class PageGrid(QListView):
         self.setIconSize(PAGE_SIZE)
         self.setGridSize(PAGE_SIZE + QSize(28, self.fontMetrics().height() + 24))
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setProperty("role", "tiles")
         thumbnails.arrived.connect(self.viewport().update)
 
     def show_pages(self, pages: Sequence[PageOf]) -> None:

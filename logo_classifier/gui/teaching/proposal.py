@@ -1,6 +1,5 @@
 """What teaching would do to a model, worked out without saving anything."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from PySide6.QtCore import QTemporaryDir
 
 from logo_classifier.errors import UsageError
 from logo_classifier.gui.edits import Edit
+from logo_classifier.gui.examples import copy_examples
 from logo_classifier.model import editing
 from logo_classifier.model.album import Album
 from logo_classifier.model.lessons import Lesson, lessons_by_folder
@@ -120,9 +120,6 @@ class Proposal:
     def keep(self, model: Model, progress: Progress) -> Model:
         """The change for `Workbench.apply`."""
         kept, album = self.edit.apply(model), self._staging.album
-        for _, sender in self.edit.senders.values():
-            for example in sender.examples if sender else ():
-                if (copy := self._staging.path(example.id)).exists():
-                    album.folder.mkdir(exist_ok=True)
-                    shutil.copy(copy, album.folder)
+        taught = [sender for _, sender in self.edit.senders.values() if sender]
+        copy_examples(taught, self._staging, album)
         return kept
