@@ -137,3 +137,29 @@ def test_a_stamp_is_never_a_sender_only_once_it_is_boxed(
     click(view.ignored.stop)
     settle(workbench)
     assert workbench.file.load().ignored == ()
+
+
+def test_enter_keeps_nothing_that_was_not_shown(qtbot, empty_workbench, open_window, preview):
+    window = open_window(empty_workbench)
+    dialog = window.teach([Lesson(letter(FIRST))], "Acme")
+    qtbot.keyClick(dialog.name, Qt.Key.Key_Return)
+    assert preview(window).keep.isEnabled()
+    assert not empty_workbench.own.senders
+
+
+def test_an_example_that_was_not_used_is_brought_up(
+    empty_workbench, open_window, preview, tmp_path
+):
+    (tmp_path / "empty.jpg").touch()
+    window = open_window(empty_workbench)
+    window.teach([Lesson(letter(FIRST)), Lesson(tmp_path / "empty.jpg")], "Acme")
+    assert preview(window).finding.text() == "The file is empty."
+
+
+def test_a_page_is_turned_upright(empty_workbench, open_window, preview):
+    page, window = read_page(letter(FIRST)).pixels, open_window(empty_workbench)
+    window.teach([Lesson(np.rot90(page).copy())], "Acme")
+    click(preview(window).turn)
+    dialog = preview(window)
+    assert np.array_equal(dialog.editor.picture, page)
+    assert dialog.editor.box.bottom() < len(page) / 4

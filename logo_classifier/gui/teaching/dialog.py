@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QCheckBox, QCompleter, QDialog, QLineEdit, QWidget
 
@@ -35,6 +36,8 @@ class TeachingDialog(QDialog):
     With `ignoring`, it learns marks that are never a sender.
     """
 
+    previewed = Signal()
+
     def __init__(self, workbench: Workbench, parent: QWidget, *, ignoring: bool = False) -> None:
         super().__init__(parent)
         self._workbench, self._ignoring = workbench, ignoring
@@ -42,8 +45,8 @@ class TeachingDialog(QDialog):
         self._preview: Task | None = None
         self._shown: Offer | None = None
         self._study: Study | None = None
-        self._closed = self._keep_when_ready = False
-        self._pause = QTimer(self, interval=_TYPING_MS, singleShot=True)
+        self._closed = self._keep_when_ready = self._was_previewed = False
+        self._pause = QTimer(self, singleShot=True)
 
         self.name = QLineEdit(placeholderText="The sender's name")
         completer = QCompleter(sorted(workbench.own.senders, key=str.casefold), self)
@@ -63,6 +66,8 @@ class TeachingDialog(QDialog):
         self.leave_out = button("Leave out", self._leave_out, "quiet")
         self.from_camera = button("Sheet in view", self._add_sheet)
         self._forget_box = button("Remove my box", lambda: self._draw(None), "quiet")
+        self.turn = button("Turn", self._turn, "quiet", repeats=True)
+        self.turn.setToolTip("A quarter turn, for a page that is not upright")
         self._summary = label(role="muted")
         self._progress = row()
         self._invitation = self._build_invitation()
@@ -73,12 +78,13 @@ class TeachingDialog(QDialog):
         self.name.returnPressed.connect(self._keep_soon)
         self.offers.currentItemChanged.connect(self._show_offer)
         self.editor.drawn.connect(self._draw)
-        self.confirm.toggled.connect(self._reconsider)
+        self.confirm.toggled.connect(lambda: self._reconsider())
         workbench.changed.connect(self._reconsider)
         self.add("", [])
 
     def add(self, name: str, lessons: Sequence[Lesson]) -> None:
         self.offers.add("" if self._ignoring else name, lessons)
+        self._was_previewed = False
         self._reconsider()
 
     def add_paths(self, paths: Sequence[Path]) -> None:
@@ -132,7 +138,7 @@ class TeachingDialog(QDialog):
         )
         side = card(left, "")
         side.setFixedWidth(380)
-        caption = row(self.finding, self._forget_box)
+        caption = row(self.finding, self._forget_box, self.turn)
         caption.setStretch(0, 1)
         self.finding.setMinimumHeight(2 * self.fontMetrics().height() + 4)
         self.editor.setLayout(row(None, column(None, self._invitation, None), None))
@@ -164,12 +170,19 @@ class TeachingDialog(QDialog):
     def _rename(self, name: str) -> None:
         if (group := self.offers.group) and group.name != name:
             self.offers.rename(group, name)
-            self._reconsider()
+            self._reconsider(_TYPING_MS)
 
     def _draw(self, box: Box | None) -> None:
         if self._shown and self._study:
             name = self._shown.lesson.name
             self._shown.drawn = box and Lesson(self._study.picture, box, label=name)
+            self._reconsider(_TYPING_MS)  # The arrow keys draw too.
+
+    def _turn(self) -> None:
+        if (offer := self._shown) and self._study:
+            turned = np.ascontiguousarray(np.rot90(self._study.picture, -1))
+            offer.lesson, offer.drawn = Lesson(turned, label=offer.lesson.name), None
+            self._shown, self._was_previewed = None, False
             self._reconsider()
 
     def _cancel_preview(self) -> None:
@@ -179,10 +192,10 @@ class TeachingDialog(QDialog):
         self._preview = self.proposal = None
         self._keep_when_ready = False
 
-    def _reconsider(self) -> None:
+    def _reconsider(self, wait_ms: int = 0) -> None:
         if not self._closed:
             self._cancel_preview()
-            self._pause.start()
+            self._pause.start(wait_ms)
             self._show_offer()
 
     def _propose(self) -> None:
@@ -203,8 +216,13 @@ class TeachingDialog(QDialog):
             if task is self._preview:
                 self.proposal = proposal
                 self.offers.show_outcomes(proposal)
+                # Not while a name is typed, since the field follows the selected sender.
+                if not (self._was_previewed or self.name.isModified()):
+                    self.offers.select_trouble(proposal)
+                self._was_previewed = True
                 self._warn_of_rivals(proposal)
                 self._show_findings()
+                self.previewed.emit()
                 if self._keep_when_ready and proposal.is_plain:
                     self.keep.click()
 
@@ -252,6 +270,7 @@ class TeachingDialog(QDialog):
         group, offer, proposal = self.offers.group, self._shown, self.proposal
         self._invitation.setVisible(offer is None)
         self.leave_out.setEnabled(offer is not None)
+        self.turn.setVisible(offer is not None)
         self._forget_box.setVisible(bool(offer and offer.drawn))
         named = self._ignoring or all(g.name.strip() for g in self.offers.groups if g.offers)
         self.keep.setEnabled(bool(proposal and proposal.edit and named))
@@ -286,8 +305,11 @@ class TeachingDialog(QDialog):
         set_role(self.finding, role)
 
     def _keep_soon(self) -> None:
-        """Enter often comes before the preview for the name that was just typed."""
-        self._keep_when_ready = self.proposal is None
+        """Enter often comes before the preview for the name that was just typed.
+
+        It keeps nothing that the user has not seen: a wrong mark would accept strangers.
+        """
+        self._keep_when_ready = self.proposal is None and self._was_previewed
 
     def _keep(self) -> None:
         assert self.proposal

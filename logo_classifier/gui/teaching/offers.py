@@ -1,6 +1,6 @@
 """The examples on offer, by sender, each with what teaching made of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -93,10 +93,23 @@ class OfferTree(QTreeWidget):
         return [(sender_of(g), o.drawn or o.lesson) for g in self.groups for o in g.offers]
 
     def show_outcomes(self, proposal: Proposal) -> None:
+        for item, outcome in self._outcomes(proposal):
+            item.setText(1, _summary(outcome))
+
+    def select_trouble(self, proposal: Proposal) -> None:
+        """Go to the first example that was not used, which a long list would hide."""
+        for item, outcome in self._outcomes(proposal):
+            if isinstance(outcome, Unused):
+                self.setCurrentItem(item)
+                return
+
+    def _outcomes(
+        self, proposal: Proposal
+    ) -> Iterator[tuple[QTreeWidgetItem, Used | Unused | None]]:
         for group, heading in self.groups.items():
             for number, offer in enumerate(group.offers):
                 if item := heading.child(number):
-                    item.setText(1, _summary(proposal.outcome(sender_of(group), offer.lesson)))
+                    yield item, proposal.outcome(sender_of(group), offer.lesson)
 
 
 def _summary(outcome: Used | Unused | None) -> str:
