@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtWidgets import QListWidgetItem
 
 from logo_classifier.gui.tiles import Tiles, mark_tile
-from logo_classifier.model.marks import Model
+from logo_classifier.model.marks import Mark, Model, Sender
 
 _SIZE = QSize(132, 66)
 _AT_ONCE = 40
@@ -20,7 +20,7 @@ class Gallery(Tiles):
 
     def __init__(self) -> None:
         super().__init__("Senders", _SIZE)
-        self._items: dict[str, tuple[int, QListWidgetItem]] = {}
+        self._items: dict[str, tuple[object, QListWidgetItem]] = {}
         self._order: list[tuple[str, str]] = []
         self._model, self._due = Model(), list[str]()
         self._search = ""
@@ -34,7 +34,9 @@ class Gallery(Tiles):
 
     def show_model(self, model: Model) -> None:
         self._model = model
-        self._due = sorted({*model.senders, *self._items}, key=_key, reverse=True)
+        shown = {(name, look) for name, (look, _) in self._items.items()}
+        wanted = {(name, _look(sender)) for name, sender in model.senders.items()}
+        self._due = sorted({name for name, _ in shown ^ wanted}, key=_key, reverse=True)
         self._fill_some()
 
     def select(self, name: str) -> None:
@@ -58,18 +60,13 @@ class Gallery(Tiles):
             self.filled.emit()
 
     def _renew(self, name: str) -> None:
-        sender = self._model.senders.get(name)
-        mark = max(sender.marks, key=lambda mark: len(mark.examples)) if sender else None
-        digest = hash(mark.picture.tobytes()) if mark else 0
         place, selected = bisect.bisect_left(self._order, _key(name)), name == self.current
         if name in self._items:
-            if self._items[name][0] == digest:
-                return
             del self._items[name], self._order[place]
             self.takeItem(place)
-        if mark:
-            tile = mark_tile(mark, _SIZE)
-            self._items[name] = digest, (item := self.tile(name, tile))
+        if sender := self._model.senders.get(name):
+            tile = mark_tile(_main_mark(sender), _SIZE)
+            self._items[name] = _look(sender), (item := self.tile(name, tile))
             self._order.insert(place, _key(name))
             self.insertItem(place, item)
             item.setHidden(self._search not in _folded(name))
@@ -81,6 +78,16 @@ class Gallery(Tiles):
             shown = (name for folded, name in self._order if self._search in folded)
             self.setCurrentRow(-1)
             self.select(next(shown, ""))
+
+
+def _main_mark(sender: Sender) -> Mark:
+    return max(sender.marks, key=lambda mark: len(mark.examples))
+
+
+def _look(sender: Sender) -> object:
+    """Changes when its tile does. An example's id stands for its pixels."""
+    mark = _main_mark(sender)
+    return mark.examples, mark.specimens.box.tobytes()
 
 
 def _key(name: str) -> tuple[str, str]:

@@ -28,7 +28,7 @@ class SendersView(QWidget):
             "Teach a sender…", lambda: workbench.teaching_wanted.emit([], ""), "primary"
         )
         self.retrain_all = button("Retrain all", self._retrain_all)
-        self.undo = button("Undo", workbench.undo)
+        self.undo = button("Undo", workbench.undo, repeats=True)
         self._lay_out()
 
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
