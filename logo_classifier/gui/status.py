@@ -37,11 +37,18 @@ class Notice(QFrame):
         super().__init__()
         self.setProperty("role", "notice")
         self.message = label(wrap=True)
-        layout = row(label("Note", "doubt"), self.message, button("Dismiss", self.hide, "quiet"))
+        self._remedies = row()
+        dismiss = button("Dismiss", self.hide, "quiet")
+        layout = row(label("Note", "doubt"), self.message, self._remedies, dismiss)
         layout.setStretch(1, 1)
         layout.setContentsMargins(14, 4, 6, 4)
         self.setLayout(layout)
         self.hide()
+
+    def offer(self, remedy: QWidget) -> None:
+        """A button beside the message, which its owner shows when it applies."""
+        self._remedies.addWidget(remedy)
+        remedy.hide()
 
     def warn(self, message: str) -> None:
         self.message.setText(message)

@@ -26,6 +26,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.workbench = workbench
         self.notice = Notice()
+        self.restore = button("Restore the previous save", self._restore, "quiet")
+        self.notice.offer(self.restore)
         self.first_sender = button("Teach your first sender", self._teach_first, "primary")
         self.welcome = self._build_welcome()
         self._model = label(role="muted")
@@ -45,7 +47,7 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(QByteArray.fromHex(preferences.recall("window/geometry").encode()))
 
         workbench.told.connect(self._tell)
-        workbench.warned.connect(self.notice.warn)
+        workbench.warned.connect(self._warn)
         workbench.changed.connect(self._describe_model)
         workbench.teaching_wanted.connect(self.teach)
         workbench.tasks.started.connect(self._show_task)
@@ -53,7 +55,7 @@ class MainWindow(QMainWindow):
         self._paint_icons()
         self._describe_model()
         if workbench.trouble:
-            self.notice.warn(workbench.trouble)
+            self._warn(workbench.trouble)
 
     def show_view(self, title: str) -> QWidget:
         """Bring a view to the front, building it if this is the first time."""
@@ -97,6 +99,14 @@ class MainWindow(QMainWindow):
         layout.setStretch(1, 1)
         layout.setContentsMargins(14, 5, 6, 5)
         return card(layout, "hint")
+
+    def _restore(self) -> None:
+        self.workbench.restore().succeeded.connect(self.notice.hide)
+
+    def _warn(self, message: str) -> None:
+        self.notice.warn(message)
+        is_about_model = message == self.workbench.trouble
+        self.restore.setVisible(is_about_model and self.workbench.can_restore)
 
     def _teach_first(self) -> None:
         self.teach([], "")

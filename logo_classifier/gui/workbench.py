@@ -17,6 +17,7 @@ from logo_classifier.gui.examples import copy_examples
 from logo_classifier.gui.tasks import Task, Tasks
 from logo_classifier.model.marks import Model
 from logo_classifier.model.store import ModelFile
+from logo_classifier.names import alternatives
 from logo_classifier.networks.decision import Thresholds
 from logo_classifier.progress import Progress
 from logo_classifier.recognizer import Recognizer
@@ -114,6 +115,10 @@ class Workbench(QObject):
         return self._state.trouble
 
     @property
+    def can_restore(self) -> bool:
+        return bool(self.trouble) and self.file.previous.exists()
+
+    @property
     def undo_title(self) -> str | None:
         return self._undoable[-1].title if self._undoable else None
 
@@ -163,6 +168,18 @@ class Workbench(QObject):
             file.update(lambda _: model)
 
         return self._switch(f"Save {path.name}", path, write)
+
+    def restore(self) -> Task:
+        """Go back to the last save but one. The file that cannot be read is kept beside it."""
+
+        def put_back(file: ModelFile, _: Progress) -> None:
+            model, unreadable = ModelFile(file.previous).load(), file.path.resolve()
+            if unreadable.exists():
+                names = alternatives(unreadable, ".damaged")
+                unreadable.rename(next(name for name in names if not name.exists()))
+            file.update(lambda _: model)
+
+        return self._switch(f"Restore {self.file.path.name}", self.file.path, put_back)
 
     def refresh(self) -> Task:
         """Take in at once what was saved to the file other than by `apply`."""

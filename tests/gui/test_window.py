@@ -7,6 +7,7 @@ from logo_classifier import locations
 from logo_classifier.gui import preferences, theme
 from logo_classifier.gui.thresholds import ThresholdsDialog
 from logo_classifier.gui.views import VIEWS
+from logo_classifier.model import editing
 from logo_classifier.model.lessons import Lesson
 from logo_classifier.model.store import ModelFile
 from logo_classifier.networks.decision import Thresholds
@@ -55,6 +56,22 @@ def test_models_are_saved_elsewhere_created_and_opened(
     assert menu("Open model", "notes.h5") == ("copy.h5", [FIRST])
     assert "not a logo-classifier model" in window.notice.message.text()
     assert preferences.recall("model/path") == str(tmp_path / "copy.h5")
+
+
+def test_a_damaged_model_is_restored_from_the_previous_save(
+    sample_model, open_workbench, open_window, settle
+):
+    ModelFile(sample_model).update(lambda model: editing.remove(model, FIRST))
+    damaged = sample_model.read_bytes()[:5000]
+    sample_model.write_bytes(damaged)
+    workbench = open_workbench(sample_model)
+    window = open_window(workbench)
+    assert not window.welcome.isVisible()
+    click(window.restore)
+    settle(workbench)
+    assert FIRST in workbench.own.senders
+    assert not window.notice.isVisible()
+    assert sample_model.with_name("model.damaged.h5").read_bytes() == damaged
 
 
 def test_the_look_and_the_size_are_remembered(workbench, open_window):
