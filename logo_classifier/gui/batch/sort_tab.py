@@ -134,6 +134,7 @@ class SortTab(QWidget):
         self.sort.setVisible(task is None)
         self.stop.setVisible(task is not None)
         if task:
+            self.results.table.setFocus()  # Qt would pass it on to Undo.
             self.status.setText(status)
             self.results.show_plan(None)
             task.cancelled.connect(lambda: self.status.setText("Stopped. The next run carries on."))

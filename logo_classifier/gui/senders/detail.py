@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QMenu, QSizePolicy, QTabWidget
 from logo_classifier.errors import UsageError
 from logo_classifier.gui import prompts
 from logo_classifier.gui.controls import button, card, column, label, menu_button, row
-from logo_classifier.gui.pictures import to_tile
+from logo_classifier.gui.pictures import shrunk, to_tile
 from logo_classifier.gui.senders.retraining import RetrainingPanel, retrain
 from logo_classifier.gui.tasks import Task
 from logo_classifier.gui.tiles import MARK_SIZE, Tiles
@@ -24,6 +24,7 @@ from logo_classifier.vision.page import find_page, straighten
 
 _PAGE_SIZE = QSize(90, 120)
 _STRAIGHTENED_PIXELS = 200_000
+_EDGE_GRAY = 190
 
 
 class SenderDetail(QFrame):
@@ -99,11 +100,8 @@ class SenderDetail(QFrame):
             tiles = []
             for done, example in enumerate(sender.examples):
                 progress(done, len(sender.examples))
-                picture = album.recall(example.id)
-                if picture is None:
-                    picture = _crop_of(sender, example.id)
-                elif (outline := find_page(picture)) is not None:
-                    picture = straighten(picture, outline, _STRAIGHTENED_PIXELS)
+                copy = album.recall(example.id)
+                picture = _crop_of(sender, example.id) if copy is None else _as_sheet(copy)
                 tiles.append((example.name, to_tile(picture, _PAGE_SIZE)))
             return tiles
 
@@ -188,6 +186,14 @@ class SenderDetail(QFrame):
             lambda model, _: change(model, old, new),
             lambda: self.became.emit(editing.checked_name(new)),
         )
+
+
+def _as_sheet(picture: np.ndarray) -> np.ndarray:
+    """Straightened, and with an edge, without which white paper is lost on its tile."""
+    if (outline := find_page(picture)) is not None:
+        picture = straighten(picture, outline, _STRAIGHTENED_PIXELS)
+    small = shrunk(picture, 2 * _PAGE_SIZE.width() - 4, 2 * _PAGE_SIZE.height() - 4)
+    return np.pad(np.atleast_3d(small), ((2, 2), (2, 2), (0, 0)), constant_values=_EDGE_GRAY)
 
 
 def _crop_of(sender: Sender, example: str) -> np.ndarray:
