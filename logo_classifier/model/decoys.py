@@ -29,7 +29,10 @@ def clutter(page: Survey) -> np.ndarray:
     Such regions are the bars and tables of a form that many senders use, or pieces of the desk.
     """
     boxes, per_mm = page.regions.boxes, page.per_mm
-    dark = (light.tone_of(page.colors) < 255 - max(40, 110 * page.contrast)).view(np.uint8)
+    _, tone, chroma = light.gray_tone_and_chroma(page.colors)
+    dark = (tone < 255 - max(40, 110 * page.contrast)).view(np.uint8)
+    if page.photographed and chroma is not None:
+        dark &= (tone < 60) | (chroma > 55)  # which a shadow is not
     side = 2 * round(1.2 * per_mm) + 1
     solid = cv2.morphologyEx(dark, cv2.MORPH_OPEN, np.ones((side, side), np.uint8))
     sums = cv2.integral(cv2.merge([np.ones_like(dark), dark, solid]))
@@ -45,7 +48,7 @@ def clutter(page: Survey) -> np.ndarray:
     is_bar = (np.maximum(width, height) > 7 * np.minimum(width, height)) & (filled > 0.3 * area)
     oversize = np.log2(np.maximum(area / _LARGE_MM2, 1)) + np.log2(np.maximum(width / _WIDE_MM, 1))
     crowded = np.clip(inked / np.maximum(ring, 1) - 0.2, 0, 0.4)
-    return 1.5 * oversize + 2.5 * is_bar + 8 * crowded + 1.5 * (crossing > 4)
+    return 1.5 * oversize + 2.5 * is_bar + 8 * crowded + 2 * (crossing > 4)
 
 
 def is_scrap(page: Survey, box: np.ndarray) -> bool:

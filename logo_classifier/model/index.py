@@ -1,6 +1,8 @@
 """All neurons of a model side by side, and the guesses that they make about a page."""
 
+import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import cv2
@@ -13,13 +15,14 @@ from logo_classifier.vision import light, poses, windows
 from logo_classifier.vision.sliding import slide
 from logo_classifier.vision.survey import Survey
 
-_ASKED = 200  # pairs of a pattern and a neuron that are scored in full
+_MOST_ASKED = 1600  # pairs of a pattern and a neuron that are scored in full
+_LEAST_ALIKE, _LEAST_ALIKE_UNEVEN = 0.35, 0.15  # the correlation of their sketches
 _SHAPE_TOLERANCE = 0.3  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
 _MOST_GUESSES = 60
-_MOST_SLID = 96
+_MOST_SLID = 128
 _LEAST_SLID = 0.42
-_LEAST_INK = 5  # the mean darkness of a place that may hold a logo
+_LEAST_INK = 0.3  # at a mark's place, as a share of its own
 _ROUGH_CELLS = 14
 
 
@@ -37,7 +40,7 @@ class Index:
         self.marks = tuple(marks)
         counts = [mark.neurons.neurons for mark in marks]
         self._mark_of = np.repeat(np.arange(len(marks)), counts)
-        self._evolved = np.array([mark.detector is not None for mark in marks])
+        self._evolved = {number for number, mark in enumerate(marks) if mark.detector}
         self._views = np.concatenate([mark.views for mark in marks])
         self._levels = np.concatenate([mark.levels for mark in marks])
         # Senders may differ in order, and only neurons of one form can share a layer.
@@ -62,8 +65,8 @@ class Index:
         self._view_places = np.tile(corner, 2) + self._views * np.tile(extent, 2)
         as_printed = self._levels == AS_PRINTED
         self._whole = np.flatnonzero(as_printed & (self._views == poses.UNIT_BOX).all(axis=1))
+        self._whole_shapes = shapes[self._whole, 0] - shapes[self._whole, 1]
         self._homed = np.flatnonzero(~np.isnan(places[:, 0]))
-        self._homes = places[self._homed].round().astype(int)
         self._by_shape = np.argsort(shapes[:, 0] - shapes[:, 1], kind="stable")
         self._shapes = (shapes[:, 0] - shapes[:, 1])[self._by_shape]
         self._sizes = sizes.mean(axis=1)[self._by_shape]
@@ -94,46 +97,56 @@ class Index:
             self._sketches,
             self._sizes,
             self._never if page.bilevel or page.detail.bands else self._bilevel,
+            _LEAST_ALIKE_UNEVEN if page.uneven else _LEAST_ALIKE,
         )
         regions, turned = np.divmod(rows, len(turns))
         neurons = self._by_shape[ranks]
         return self._ranked(page, patterns, rows, neurons, boxes[regions], turns[turned])
 
-    def guesses_at_home(self, page: Survey, suspects: Sequence[int]) -> list[Guess]:
+    def guesses_at_home(self, page: Survey) -> list[Guess]:
         """Guesses near where marks were taught, for one that is joined to other ink.
 
-        Where more marks have ink at their place than can be tried, the `suspects` go first.
+        Those go first whose place has about as much ink as they have themselves.
         """
         size = np.maximum(page.size_mm.round().astype(int), 1)
         size[1] = min(size[1], self._homes[:, 3].max(initial=0) + DRIFT_MM[1] + 1)
         head = page.colors[: max(1, round(size[1] * page.per_mm))]
         ink = cv2.bitwise_not(cv2.resize(light.gray_of(head), size.tolist()))
-        left, top, right, bottom = np.clip(self._homes, 0, np.tile(size, 2)).T
+        left, top, right, bottom = np.minimum(self._homes, (*size, *size)).T
         sums = cv2.integral(ink)
         total = sums[bottom, right] - sums[bottom, left] - sums[top, right] + sums[top, left]
-        inked = total > _LEAST_INK * poses.areas(self._homes)
-        marks = self._homed[inked]
-        marks = marks[np.argsort(~np.isin(marks, suspects), kind="stable")[:_MOST_SLID]]
+        shares = total / self._inks
+        inked = np.flatnonzero(shares > _LEAST_INK)
+        likeliest = inked[np.abs(np.log(shares[inked])).argsort(kind="stable")[:_MOST_SLID]]
         found = []
-        for mark in marks.tolist():
+        for mark in self._homed[likeliest].tolist():
             miniature = self.marks[mark].specimens.miniature
             x, y, correlation = slide(ink, *miniature)
             if correlation > _LEAST_SLID:
                 found.append((mark, x, y, x + miniature.ink.shape[1], y + len(miniature.ink)))
         if not found:
             return []
-        marks, boxes = np.array(found)[:, 0], np.array(found)[:, 1:] * page.per_mm
+        slid, boxes = np.array(found)[:, :1], np.array(found)[:, 1:] * page.per_mm
         patterns = windows.standardize(windows.sample(page.integral, boxes)[:, 0])
-        rows, which = np.nonzero(marks[:, np.newaxis] == self._mark_of[self._whole])
+        rows, which = np.nonzero(slid == self._mark_of[self._whole])
         return self._ranked(page, patterns, rows, self._whole[which], boxes[rows], rows * 0)
+
+    @cached_property
+    def _homes(self) -> np.ndarray:
+        """For each mark that has a place, the box around all of its examples."""
+        haunts = [self.marks[mark].specimens.haunt for mark in self._homed.tolist()]
+        return np.array(haunts).reshape(-1, 4).round().astype(int).clip(0)
+
+    @cached_property
+    def _inks(self) -> np.ndarray:
+        return np.array([self.marks[mark].specimens.ink for mark in self._homed.tolist()])
 
     def rivals(self, page: Survey, pose: np.ndarray, levels: np.ndarray) -> list[Guess]:
         """Every mark of the right shape, scored on the `levels` that lie at an aligned pose."""
         width, height = poses.size(pose).tolist()
-        sides = self._sides[self._mark_of[self._whole]]
-        neurons = self._whole[np.abs(np.log(sides[:, 0] / sides[:, 1] * height / width)) < 0.15]
+        neurons = self._whole[np.abs(self._whole_shapes - math.log(width / height)) < 0.15]
         rows = np.zeros_like(neurons)
-        boxes = np.tile(poses.bounds(pose), (len(rows), 1))
+        boxes = poses.bounds(pose)[np.newaxis][rows]
         pattern = windows.standardize(levels[np.newaxis])
         return self._ranked(page, pattern, rows, neurons, boxes, rows + poses.turns_of(pose))
 
@@ -144,14 +157,17 @@ class Index:
         width, height = width * (right - left), height * (bottom - top)
         box = guess.box
         seen = [box[2] - box[0], box[3] - box[1]][:: -1 if guess.turns % 2 else 1]
-        across, down = 1 / (right - left), 1 / (bottom - top)
-        if min(seen) < _ROUGH_CELLS or across * down > 1:
+        across, down = seen[0] / (right - left), seen[1] / (bottom - top)
+        if min(seen) < _ROUGH_CELLS or (right - left) * (bottom - top) < 1:
             # A short side is measured roughly, so both take the scale that they give together.
             scale = (seen[0] * width + seen[1] * height) / (width**2 + height**2)
-            across, down = across * scale * width / seen[0], down * scale * height / seen[1]
-        x, y = 0.5 - across * (left + right) / 2, 0.5 - down * (top + bottom) / 2
-        within = poses.of_box((x, y, x + across, y + down))
-        return poses.of_box(box) @ (poses.TURNS[guess.turns] @ within if guess.turns else within)
+            across, down = scale * width / (right - left), scale * height / (bottom - top)
+        # As complex numbers, the mark's two sides turn by a product.
+        first, second = across * 1j**guess.turns, down * 1j ** (guess.turns + 1)
+        center = complex(box[0] + box[2], box[1] + box[3]) / 2
+        corner = center - (first * (left + right) + second * (top + bottom)) / 2
+        entries = first.real, second.real, corner.real, first.imag, second.imag, corner.imag
+        return np.array((*entries, 0.0, 0.0, 1.0)).reshape(3, 3)
 
     def _ranked(
         self,
@@ -163,22 +179,41 @@ class Index:
         turns: np.ndarray,
     ) -> list[Guess]:
         """Score `patterns[rows[k]]`, from `boxes[k]` in `turns[k]`, with `neurons[k]`."""
-        outputs = np.empty(len(rows), np.float32)
+        outputs, layers = np.empty(len(rows), np.float32), self._layer_of[neurons]
         for number, layer in enumerate(self._layers):
-            own = self._layer_of[neurons] == number
+            own = layers == number if len(self._layers) > 1 else slice(None)
             sums = layer.pair_sums(patterns, rows[own], self._slot[neurons[own]])
             outputs[own] = layer.activate(sums)
         marks = self._mark_of[neurons]
-        for number in set(marks[self._evolved[marks]].tolist()):
+        for number in self._evolved and self._evolved.intersection(marks.tolist()):
             own = marks == number
             # The neurons of such a mark only break ties between its views.
             outputs[own] *= 0.01
             outputs[own] += 0.99 * self.marks[number].outputs(patterns[rows[own]])
-        distance = np.abs(boxes / page.per_mm - self._view_places[neurons]).max(axis=1)
-        promise = outputs + (turns == 0) * (0.08 + 0.2 * np.exp(-np.fmin(distance, 60) / 20))
-        best = np.argsort(-promise)[:_MOST_GUESSES]
+        doubts = _doubts(outputs, boxes / page.per_mm, turns, neurons, self._view_places)
+        best = doubts.argsort()[:_MOST_GUESSES]
         columns = marks, self._levels[neurons], outputs, neurons, boxes, turns
-        return list(map(Guess, *(column[best].tolist() for column in columns)))
+        rows_of_guesses = zip(*(column[best].tolist() for column in columns), strict=True)
+        return list(map(Guess._make, rows_of_guesses))
+
+
+@njit(nogil=True, cache=True)
+def _doubts(
+    outputs: np.ndarray,
+    boxes: np.ndarray,
+    turns: np.ndarray,
+    neurons: np.ndarray,
+    homes: np.ndarray,
+) -> np.ndarray:
+    """Low for a high output, more so if the box is upright and where the neuron's view was."""
+    doubts = np.empty(len(outputs))
+    for k in range(len(outputs)):
+        moved = 0.0
+        for side in range(4):
+            apart = abs(boxes[k, side] - homes[neurons[k], side])
+            moved = max(moved, apart if apart < 60 else 60.0)  # NaN, from a logo file, is far
+        doubts[k] = -outputs[k] - (turns[k] == 0) * (0.08 + 0.2 * np.exp(-moved / 20))
+    return doubts
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})
@@ -190,11 +225,12 @@ def _shortlist(
     neuron_sketches: np.ndarray,
     neuron_sizes: np.ndarray,
     excluded: np.ndarray,
+    bar: float,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The pairs of a pattern and a neuron of like shape and size whose sketches are most alike."""
-    rows, neurons = np.empty(8 * _ASKED, np.int64), np.empty(8 * _ASKED, np.int64)
-    alike = np.empty(8 * _ASKED, np.float32)
-    count, bar = 0, 0.15
+    rows, neurons = np.empty(_MOST_ASKED, np.int64), np.empty(_MOST_ASKED, np.int64)
+    alike = np.empty(_MOST_ASKED, np.float32)
+    count = 0
     for row in range(len(sketches)):
         for neuron in range(firsts[row], lasts[row]):
             # A NaN size, from a logo file, suits any region.

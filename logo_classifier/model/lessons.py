@@ -13,6 +13,7 @@ from logo_classifier.errors import LogoClassifierError, UsageError
 from logo_classifier.model.logo_files import is_logo_file, prints_of
 from logo_classifier.model.marks import Example
 from logo_classifier.model.pictures import as_picture
+from logo_classifier.model.standing import head_up
 from logo_classifier.results import Box
 from logo_classifier.sources.documents import open_document
 from logo_classifier.sources.folders import find_documents, natural_key
@@ -74,6 +75,7 @@ def study(lesson: Lesson) -> Study:
     """Raises `UnreadableFileError` or `UnusableExampleError`."""
     first_run.announce_compiling()
     picture, page, scale = _read(lesson)
+    page = head_up(page)
     digest = hashlib.sha256(picture[::2].tobytes()).hexdigest()[:20]
     example = Example(digest, Path(lesson.name).name.encode(errors="replace").decode())
     box = _within(picture, lesson.box, scale)

@@ -89,8 +89,25 @@ class Specimens:
     @property
     def home(self) -> np.ndarray:
         """Its usual box on the page, in mm, or NaN if it was only seen as a logo file."""
-        known = self.places[~np.isnan(self.places[:, 0])]
-        return known.mean(axis=0) if len(known) else self.places[0]
+        return self._known_places.mean(axis=0) if len(self._known_places) else self.places[0]
+
+    @property
+    def haunt(self) -> list[float]:
+        """The box around all places where it was seen."""
+        lefts, tops, rights, bottoms = self._known_places.T.tolist()
+        return [min(lefts), min(tops), max(rights), max(bottoms)]
+
+    @cached_property
+    def _known_places(self) -> np.ndarray:
+        return self.places[~np.isnan(self.places[:, 0])]
+
+    @property
+    def ink(self) -> float:
+        """Its summed darkness, at a pixel to the millimeter."""
+        left, top, right, bottom = self._known_places[0].tolist()
+        x, y, end_x, end_y = map(round, self.box.tolist())
+        darkness = 256 - sum(cv2.mean(self.crops[0, y:end_y, x:end_x])) / 3
+        return darkness * (right - left) * (bottom - top)
 
     @cached_property
     def miniature(self) -> Miniature:
@@ -101,8 +118,7 @@ class Specimens:
         deepest = 1.1 * (255 + float(ink.max()))
         ink -= ink.mean()
         x, y = self.home[:2].round().astype(int).tolist()
-        spread = np.nanmax(self.places[:, :2], axis=0) - np.nanmin(self.places[:, :2], axis=0)
-        reach = int(np.clip(spread.max(), *DRIFT_MM))
+        reach = int(np.clip(np.ptp(self._known_places[:, :2], axis=0).max(), *DRIFT_MM))
         return Miniature(ink / (np.linalg.norm(ink) + np.float32(1e-3)), x, y, reach, deepest)
 
     def resized(self, area: float) -> float:

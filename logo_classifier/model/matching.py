@@ -9,11 +9,12 @@ import numpy as np
 
 from logo_classifier.model.index import Guess, Index
 from logo_classifier.model.judging import Match, judge
+from logo_classifier.model.standing import HEAD_MM
 from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
 
 _TRIES = 14
-_LEAST_OUTPUT = 0.3
+_LEAST_OUTPUT, _LEAST_OUTPUT_DEFORMED = 0.48, 0.3
 _SURE = 0.7
 _TILTS = (-22, 22, -40, 40)  # degrees
 
@@ -25,10 +26,10 @@ def find_matches(
     search = _Search(index, page)
     guesses = index.guesses(page)
     search.check(guesses, tries)
-    at_home = cache(lambda: index.guesses_at_home(page, [guess.mark for guess in guesses]))
-    if not search.sure:
+    at_home = cache(lambda: index.guesses_at_home(page))
+    if not search.settled:
         search.check(at_home(), tries // 3, close=True)
-    if not search.sure and page.uneven:
+    if not search.settled and page.uneven:
         search.check_tilted(guesses)
     if len(index.marks) > 1 and (found := [match for match in search.matches if match.score > 0.5]):
         # A twin must be heard even where its own regions did not lead to it.
@@ -44,8 +45,11 @@ def find_matches(
 class _Search:
     def __init__(self, index: Index, page: Survey) -> None:
         self._index, self._page = index, page
+        deformed = page.uneven or page.bilevel or page.detail.bands
+        self._least = _LEAST_OUTPUT_DEFORMED if deformed else _LEAST_OUTPUT
         self.matches: list[Match] = []
-        self.sure: list[Match] = []
+        self.settled = False  # a sure match lies where a letterhead does
+        self._sure: list[Match] = []
         self._starts: dict[tuple[int, int, bool], list[list[float]]] = {}
 
     def check(
@@ -53,8 +57,8 @@ class _Search:
     ) -> None:
         for guess in guesses:
             # Past the budget or a sure match, only a likely rival is still worth a look.
-            least = 0.8 if tries <= 0 else rival if self.sure else _LEAST_OUTPUT
-            if guess.output > least and not any(_repeats(guess, match) for match in self.sure):
+            least = 0.8 if tries <= 0 else rival if self.settled else self._least
+            if guess.output > least and not any(_repeats(guess, match) for match in self._sure):
                 tries -= self._check(guess, close=close)
 
     def check_tilted(self, guesses: Sequence[Guess]) -> None:
@@ -62,7 +66,7 @@ class _Search:
         upright = [guess for guess in guesses if guess.turns == 0 and guess.output > 0.45]
         distinct = {(guess.mark, *guess.box): guess for guess in reversed(upright[:4])}
         for guess, tilt in product(distinct.values(), _TILTS):
-            if not self.sure:
+            if not self.settled:
                 self._check(guess, tilt)
 
     def _check(self, guess: Guess, tilt: float = 0.0, *, close: bool = False) -> bool:
@@ -82,7 +86,8 @@ class _Search:
             match = judge(mark, self._page, guess, found)
             self.matches.append(match)
             if match.score > _SURE:
-                self.sure.append(match)
+                self._sure.append(match)
+                self.settled |= match.place[1] < HEAD_MM or mark.specimens.is_home(match.place)
         return True
 
     def _is_judged(self, guess: Guess, pose: np.ndarray) -> bool:

@@ -15,7 +15,7 @@ from logo_classifier.model.marks import Mark, Model, Sender
 from logo_classifier.model.neurons import train_mark
 from logo_classifier.model.reports import Report, Unused, Used
 from logo_classifier.model.specimens import add_specimens
-from logo_classifier.model.standing import standings
+from logo_classifier.model.standing import head_up, standings
 from logo_classifier.model.verdict import Judge, Verdict
 from logo_classifier.networks.decision import Thresholds
 from logo_classifier.vision import poses
@@ -139,7 +139,8 @@ class Pupil:
                 continue
             unsure[len(studies)] = mark
             example = examples[mark.examples[0]]
-            studies.append(Study(example.name, example, picture, survey(picture), None, bare=False))
+            page = head_up(survey(picture))
+            studies.append(Study(example.name, example, picture, page, None, bare=False))
         return settled, unsure
 
     def _extend(

@@ -11,6 +11,7 @@ GRAPHIC = 3.0
 """The prominence above which a region is a logo rather than type."""
 LETTERHEAD = 2.0
 """The standing above which a region is taken for somebody's letterhead."""
+HEAD_MM = 70.0
 LARGEST_LOGO = 1300  # square mm
 _HEADING_MM = 42
 
@@ -94,6 +95,16 @@ def standings(page: Survey, turns: int = 0, explained: Iterable[np.ndarray] = ()
         smaller = np.minimum(poses.areas(boxes), poses.areas(box))
         standing[poses.shared_areas(boxes, box) > 0.3 * smaller] = -np.inf
     return standing
+
+
+def head_up(page: Survey) -> Survey:
+    """The page turned over if its print leaves that in doubt, and a letterhead is at its foot."""
+    if 2 not in page.possible_turns or not len(page.regions):
+        return page
+    lead = standings(page, 2).max() - standings(page).max()
+    # On a scan that was fed upright, that is more likely a partner's logo.
+    as_fed = not page.photographed and page.turns == 0
+    return page.turned_over() if lead > 1 and lead + page.inversion > 3.5 * as_fed else page
 
 
 def _on_edge(page: Survey) -> np.ndarray:

@@ -10,6 +10,7 @@ from logo_classifier.model.judging import Match
 from logo_classifier.model.marks import Model
 from logo_classifier.model.matching import find_matches
 from logo_classifier.model.standing import (
+    HEAD_MM,
     LETTERHEAD,
     could_be_logos,
     has_heading,
@@ -22,7 +23,6 @@ from logo_classifier.results import Candidate, Reason
 from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey, survey
 
-_HEAD_MM = 70.0
 _FOUND = 0.5
 _DOUBT = 0.45
 _FEATURELESS = 3  # corners; a disk has none
@@ -157,7 +157,7 @@ class Judge:
         place, turns = match.place, poses.turns_of(match.pose)
         if specimens.is_home(place):
             return True
-        if turns and place[1] > _HEAD_MM:
+        if turns and place[1] > HEAD_MM:
             return False
         owner = self.owners[match.mark]
         own = [match]
@@ -176,15 +176,15 @@ class Judge:
             is_high = place[1] < specimens.places[:, 1].max() + 45
             return bool((is_high or is_first) and not below_a_logo)
         shrunk = poses.areas(place) < 0.4 * poses.areas(specimens.places).min()
-        if place[1] < _HEAD_MM and page.photographed and not shrunk:
+        if place[1] < HEAD_MM and page.photographed and not shrunk:
             return True  # creases and shadows would pass for other logos
-        if place[1] < _HEAD_MM:
+        if place[1] < HEAD_MM:
             # Away from home, it yields to an unknown logo that stands as well as it does.
             itself = standings(page, turns)[poses.overlaps(page.regions.boxes, match.box) > 0.5]
             bar = max(itself.max(initial=LETTERHEAD) - 1, LETTERHEAD + 1)
             graphic &= poses.areas(page.regions.boxes) > 0.3 * max(poses.areas(m.box) for m in own)
             return not (graphic & (standing > bar) & (tops < place[3])).any()
-        known_above = any(self.owners[other.mark] and other.place[1] < _HEAD_MM for other in others)
+        known_above = any(self.owners[other.mark] and other.place[1] < HEAD_MM for other in others)
         if shrunk or known_above or (standing > LETTERHEAD).any():
             return False
         # Carriers and partners sign at the foot, so there the faintest letterhead outranks them.

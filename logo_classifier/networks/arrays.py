@@ -15,7 +15,7 @@ _CACHE_LINE = 64
 
 def as_floats(values: ArrayLike) -> Floats:
     """Contiguous, writable float32: any other layout would make numba compile a kernel again."""
-    return np.require(np.asarray(values), np.float32, ("C", "A", "W"))
+    return _as_kernels_take(values, np.float32)
 
 
 def aligned_zeros(*shape: int) -> Floats:
@@ -56,7 +56,7 @@ def as_examples(values: ArrayLike, inputs: int | None = None) -> Floats:
 
 def as_indices(values: ArrayLike, count: int) -> Indices:
     """A list of positions among `count` things."""
-    indices = np.require(np.asarray(values), np.intp, ("C", "A", "W"))
+    indices = _as_kernels_take(values, np.intp)
     if indices.ndim != 1 or (indices.size and not 0 <= indices.min() <= indices.max() < count):
         raise UsageError(f"Expected a list of indices from 0 to {count - 1}.")
     return indices
@@ -68,3 +68,8 @@ def as_labels(values: ArrayLike, rows: int) -> Indices:
     if labels.shape != (rows,) or labels.dtype.kind not in "biu" or labels.min() < 0:
         raise UsageError(f"Expected {rows} labels, each a whole number from 0.")
     return labels.astype(np.intp)
+
+
+def _as_kernels_take(values: ArrayLike, kind: type) -> np.ndarray:
+    array: np.ndarray = np.asarray(values, kind, order="C")
+    return array if array.flags.carray else array.copy()

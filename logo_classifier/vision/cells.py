@@ -92,13 +92,13 @@ def is_bilevel(cells: Cells) -> bool:
 
 
 def shows_desk(cells: Cells) -> bool:
-    """Whether much of the rim has a color of its own, which no scanner's lid has."""
+    """Whether much of the rim is colored or mid-gray. A scanner's lid is pale, or else black."""
     if cells.chroma is None:
         return False
-    rim = np.concatenate(
-        [cells.chroma[0], cells.chroma[-1], cells.chroma[:, 0], cells.chroma[:, -1]]
+    tone, chroma = (
+        np.concatenate([p[0], p[-1], p[:, 0], p[:, -1]]) for p in (cells.tone, cells.chroma)
     )
-    return np.count_nonzero(rim > 40) > 0.25 * len(rim)
+    return np.count_nonzero((chroma > 40) | ((tone > 50) & (tone < 190))) > 0.25 * len(tone)
 
 
 def _histogram(picture: np.ndarray) -> np.ndarray:

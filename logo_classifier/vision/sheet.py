@@ -1,16 +1,16 @@
 """The page in a picture, lying flat. Only the parts that are asked for are straightened."""
 
 import math
-from functools import reduce
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numba import njit
 
 from logo_classifier.vision import light, poses
 from logo_classifier.vision.page import straightening
 
-_CELL_MM, _WARPED_CELL_MM = 0.5, 0.6
+_CELL_MM, _WARPED_CELL_MM = 0.5, 0.66
 _PAGE_PIXELS = 1_000_000
 _MOST_PIXELS = 3_000_000
 # Warping only interpolates, so thin strokes drop out if each pixel stands for more than these.
@@ -39,20 +39,15 @@ class Sheet(NamedTuple):
         """The color of each square of `size` pixels and, in a scan, its darkest gray."""
         height, width = (int(side / size) for side in self.shape)
         if self.warp is None:
-            return self._reduced(int(size), width, height)
+            colors = np.empty((height, width, *self.picture.shape[2:]), np.uint8)
+            darkest, rows = np.empty((height, width), np.uint8), len(self.picture)
+            _reduce(self.picture.reshape(rows, -1), int(size), colors.reshape(height, -1), darkest)
+            return colors, darkest
         # A lens spreads a thin stroke over a cell, so one sample of each is enough.
         to_picture = self.warp @ poses.scaling(size, size)
         picture, to_picture = _halved(self.picture, to_picture, (height, width), _MOST_FOR_A_CELL)
         _fetch(picture, poses.bounds(to_picture @ poses.scaling(width, height)))
         return _warped(picture, to_picture, (width, height)), None
-
-    def _reduced(self, size: int, width: int, height: int) -> tuple[np.ndarray, np.ndarray]:
-        page = self.picture[: height * size, : width * size]
-        gray = light.gray_of(page)
-        rows = reduce(np.minimum, (gray[k::size] for k in range(size)))
-        darkest = cv2.erode(rows, np.ones((1, size), np.uint8), anchor=(0, 0))[:, ::size]
-        colors = cv2.resize(page, (width, height), interpolation=cv2.INTER_AREA)
-        return colors, np.ascontiguousarray(darkest)
 
 
 def sheet_of(picture: np.ndarray, outline: np.ndarray | None) -> tuple[Sheet, np.ndarray]:
@@ -94,3 +89,47 @@ def _warped(picture: np.ndarray, to_picture: np.ndarray, size: tuple[int, int]) 
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     matrix = poses.to_centers(to_picture)
     return cv2.warpPerspective(picture, matrix, size, None, flags, cv2.BORDER_REPLICATE)
+
+
+@njit(nogil=True, cache=True)
+def _reduce(levels: np.ndarray, size: int, means: np.ndarray, darkest: np.ndarray) -> None:
+    """Each square's mean in each channel, and the gray of its lowest levels. Rows are flat."""
+    channels = means.shape[1] // darkest.shape[1]
+    sums = np.empty(means.shape[1] * size, np.uint16)
+    lows = np.empty(len(sums), np.uint8)
+    for y in range(len(means)):
+        for x in range(len(sums)):
+            sums[x] = lows[x] = levels[y * size, x]
+        for row in range(y * size + 1, (y + 1) * size):
+            own = levels[row]
+            for x in range(len(sums)):
+                sums[x], lows[x] = sums[x] + own[x], min(lows[x], own[x])
+        # The usual cases become SIMD once the compiler knows their strides.
+        if size == 2 and channels == 3:
+            _reduce_row(sums, lows, 2, 3, means[y], darkest[y])
+        elif size == 2:
+            _reduce_row(sums, lows, 2, 1, means[y], darkest[y])
+        else:
+            _reduce_row(sums, lows, size, channels, means[y], darkest[y])
+
+
+@njit(nogil=True, cache=True, forceinline=True, error_model="numpy")
+def _reduce_row(
+    sums: np.ndarray,
+    lows: np.ndarray,
+    size: int,
+    channels: int,
+    means: np.ndarray,
+    darkest: np.ndarray,
+) -> None:
+    share = (1 << 16) // (size * size)
+    for x in range(len(darkest)):
+        gray = 0
+        for channel in range(channels):
+            total, low = 0, 255
+            for k in range(size):
+                at = np.uint64((x * size + k) * channels + channel)
+                total, low = total + sums[at], min(low, lows[at])
+            means[np.uint64(x * channels + channel)] = np.uint32(total * share + (1 << 15)) >> 16
+            gray += low * (256 if channels == 1 else 77 if channel == 0 else 271 - 121 * channel)
+        darkest[x] = np.uint16(gray + 128) >> 8

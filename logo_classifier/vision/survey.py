@@ -1,7 +1,7 @@
 """Everything about a picture that does not depend on who has been taught."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import cv2
@@ -23,15 +23,16 @@ class Survey:
     """A page that lies flat, upright and evenly lit, on a grid of cells about 0.5 mm wide."""
 
     colors: np.ndarray  # the cells; gray when the page shows no color
-    gray: Pyramid  # of the cells
+    flat_gray: np.ndarray  # the same in gray, as they lay before they were turned
     detail: Detail
-    to_flat: np.ndarray  # from cells to those of `detail`, which is not turned
+    to_flat: np.ndarray  # from cells to those of `flat_gray` and `detail`
     to_picture: np.ndarray  # from cells to the picture that was given
     per_mm: float  # cells to the millimeter, taking the page for about A4
     regions: Regions
     outline: np.ndarray | None  # the page's corners in the picture
     turns: int  # the quarter turns that made it upright
     possible_turns: tuple[int, ...]  # in which a logo may lie, as far as the print leaves doubt
+    inversion: float  # the evidence in its print that it is still upside down, if above 0
     text_lines: int
     contrast: float  # how dark its strongest print is, 0 to 1
     cast: float
@@ -50,8 +51,27 @@ class Survey:
         return np.divide(self.colors.shape[1::-1], self.per_mm)
 
     @cached_property
+    def gray(self) -> Pyramid:
+        return Pyramid(self.flat_gray, self.to_flat)
+
+    @cached_property
     def integral(self) -> np.ndarray:
         return windows.integral_of(self.colors)
+
+    def turned_over(self) -> "Survey":
+        """The same page after half a turn."""
+        height, width = self.colors.shape[:2]
+        to_old = poses.of_box((width, height, width - 1, height - 1))
+        return replace(
+            self,
+            colors=_turned(self.colors, 2),
+            to_flat=self.to_flat @ to_old,
+            to_picture=self.to_picture @ to_old,
+            regions=self.regions.inverted(width, height),
+            turns=(self.turns + 2) % 4,
+            possible_turns=tuple(sorted({0, *((turns + 2) % 4 for turns in self.possible_turns)})),
+            inversion=-self.inversion,
+        )
 
     def patterns_of(self, boxes: np.ndarray) -> np.ndarray:
         """The 384 inputs of each box in each possible turn: (boxes * turns, 384)."""
@@ -75,7 +95,8 @@ class Survey:
 
     def turned_boxes(self, boxes: np.ndarray, turns: int) -> np.ndarray:
         """Boxes (..., 4) in cells, as boxes in mm on the page after `turns` turns of `np.rot90`."""
-        boxes, (width, height) = boxes / self.per_mm, self.size_mm
+        boxes, (height, width) = boxes / self.per_mm, self.colors.shape[:2]
+        width, height = width / self.per_mm, height / self.per_mm
         for _ in range(turns):
             boxes = boxes[..., [1, 2, 3, 0]] * (1, -1, 1, -1) + (0, width, 0, width)
             width, height = height, width
@@ -83,12 +104,13 @@ class Survey:
 
     def box_in_picture(self, pose: np.ndarray, scale: float = 1.0) -> Box:
         """The box around a pose in the picture that was given, enlarged by `scale`."""
-        left, top, right, bottom = np.maximum(poses.bounds(self.to_picture @ pose) * scale, 0)
+        box = poses.bounds(self.to_picture @ pose).tolist()
+        left, top, right, bottom = (max(side * scale, 0) for side in box)
         return Box(round(left), round(top), round(right - left), round(bottom - top))
 
     def levels_at(self, pose: np.ndarray) -> np.ndarray:
         """The 384 levels, not yet standardized, of whatever lies at a pose."""
-        width, height = np.clip(poses.size(pose).round(), 4, 400).astype(int)
+        width, height = (min(max(round(side), 4), 400) for side in poses.size(pose).tolist())
         cells = poses.warp(
             self.colors, pose @ poses.scaling(1 / width, 1 / height), (height, width)
         )
@@ -150,16 +172,12 @@ def survey(
     doubts = orientation.doubts(len(lines), inverted, photographed=outline is not None)
     blank = layout.is_blank(printed, mask.shape, per_mm)
     height, width = mask.shape
-    # A scanner is mostly fed the right way up; a sheet on a desk lies any way.
-    if not as_is and inverted > (0.0 if turns else 2.0 if outline is None else 1.0):
-        turns, colors, darkness = turns + 2, _turned(colors, 2), _turned(darkness, 2)
-        printed, bold = printed.inverted(width, height), bold.inverted(width, height)
     to_cells = to_cells @ poses.scaling(shape[1], shape[0]) @ poses.TURNS[turns]
     to_cells = to_cells @ poses.scaling(1 / width, 1 / height)
     photographed = outline is not None or paper.uneven or paper.cast > 0.3 or shows_desk(cells)
-    return Survey(
+    page = Survey(
         colors=colors,
-        gray=Pyramid(cells.gray, to_cells),
+        flat_gray=cells.gray,
         detail=cells.detail,
         to_flat=to_cells,
         to_picture=to_picture @ poses.scaling(size, size) @ to_cells,
@@ -168,6 +186,7 @@ def survey(
         outline=outline,
         turns=turns,
         possible_turns=tuple(sorted({0, -turns % 4, *doubts})),
+        inversion=inverted,
         text_lines=len(lines),
         contrast=contrast / 255,
         cast=paper.cast,
@@ -176,6 +195,9 @@ def survey(
         bilevel=is_bilevel(cells),
         blank=blank,
     )
+    # A scanner is mostly fed the right way up; a sheet on a desk lies any way.
+    bar = 0.0 if turns else 2.0 if outline is None else 1.0
+    return page.turned_over() if inverted > bar and not as_is else page
 
 
 def close_up(crop: np.ndarray, boxes: np.ndarray, per_mm: float, contrast: float) -> Survey:
@@ -183,7 +205,7 @@ def close_up(crop: np.ndarray, boxes: np.ndarray, per_mm: float, contrast: float
     gray, ones = light.gray_of(crop), np.ones(len(boxes))
     return Survey(
         colors=crop,
-        gray=Pyramid(gray),
+        flat_gray=gray,
         detail=Detail(Sheet(gray, gray.shape)),
         to_flat=poses.SAME,
         to_picture=poses.SAME,
@@ -192,6 +214,7 @@ def close_up(crop: np.ndarray, boxes: np.ndarray, per_mm: float, contrast: float
         outline=None,
         turns=0,
         possible_turns=(0, 1, 2, 3),
+        inversion=0.0,
         text_lines=0,
         contrast=contrast,
         cast=0.0,

@@ -16,8 +16,8 @@ MARGIN = 4
 
 _FEWEST_PIXELS, _MOST_PIXELS, _LEAST_SIDE = 2000, 5000, 12
 # Coarse to fine: how much smaller the template is, the steps, the correlation needed to go on.
-_STAGES = ((4, 6, 0.66), (2, 4, 0.68), (1, 2, 0.58))
-_CLOSE_DISCOUNT = 0.17  # of that correlation, on a coarse stage, where other ink lies over a mark
+_STAGES = ((4, 6, 0.66), (2, 4, 0.68), (1, 2, 0.66))
+_CLOSE_DISCOUNT = 0.1  # of that correlation, on a coarse stage, where other ink lies over a mark
 _LINE_ASPECT = 8
 _REFLOWED = (0.4, 0.85)  # the correlations between which a line may have been set again
 _MOST_STRAIN = 0.38  # in log stretch, or in shear
