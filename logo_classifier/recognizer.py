@@ -1,14 +1,15 @@
 """Tells who a page is from. The app, the commands and the Python interface all come here."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from os import PathLike, fspath
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from logo_classifier import first_run
-from logo_classifier.errors import ModelError
+from logo_classifier.errors import ModelError, UsageError
 from logo_classifier.model.editing import with_thresholds
+from logo_classifier.model.letterhead import shows_letterhead
 from logo_classifier.model.marks import Model
 from logo_classifier.model.pictures import as_picture
 from logo_classifier.model.store import ModelFile
@@ -17,6 +18,7 @@ from logo_classifier.results import Reason, Result, Status
 from logo_classifier.sources.documents import read_pages
 from logo_classifier.sources.page import Page
 from logo_classifier.vision import poses, windows
+from logo_classifier.vision.survey import Survey
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,15 @@ class Inspection:
     logo: np.ndarray | None  # the corners of the best candidate's mark, from its own top left
     inputs: np.ndarray | None  # the 384 inputs there
     turns: int  # the quarter turns of `np.rot90` that make the straightened page upright
+    _page: Survey = field(repr=False)
+    _verdict: Verdict = field(repr=False)
+
+    @property
+    def shows_letterhead(self) -> bool:
+        """Whether the page has a letterhead, known or not. An ignored mark is none."""
+        if self.result.reason != Reason.UNKNOWN:
+            return self.result.reason != Reason.BLANK
+        return shows_letterhead(self._page, self._verdict.explained)
 
 
 class Recognizer:
@@ -36,6 +47,8 @@ class Recognizer:
     def __init__(
         self, model: Model, *, upper: float | None = None, lower: float | None = None
     ) -> None:
+        if not isinstance(model, Model):
+            raise UsageError("This takes a model. To open a file, call Recognizer.load(path).")
         self.model = model
         self.thresholds = with_thresholds(model, upper, lower).thresholds
         self._judge = Judge(model)
@@ -90,13 +103,15 @@ class Recognizer:
             candidates=verdict.candidates,
         )
         if match is None:
-            return Inspection(result, page.outline, None, None, page.turns)
+            return Inspection(result, page.outline, None, None, page.turns, page, verdict)
         return Inspection(
             result,
             page.outline,
             logo=poses.corners(page.to_picture @ match.pose),
             inputs=windows.standardize(match.levels),
             turns=(page.turns + poses.turns_of(match.pose)) % 4,
+            _page=page,
+            _verdict=verdict,
         )
 
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 
 # Set before the libraries load: tests run side by side, and need no display.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -8,6 +9,9 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 import pytest
 
 from logo_classifier import Recognizer, locations
+
+# A shell starts background jobs with Ctrl+C ignored, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -125,6 +125,8 @@ def _teach(
             say(f"Not used: {unused.name}: {unused.message}{advice}")
         for twin in report.twins:
             say(f"{report.sender} cannot be told from {twin}. Merge them, or teach what differs.")
+        if report.seems_mixed:
+            say(f"{report.sender} has {report.marks} marks. Are its pages all from one sender?")
         if not report.used:
             say(f"Nothing was learned for {report.sender}.")
     if any(report.used for report in reports):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logo_classifier.filing.reading import standings_of_print
 from logo_classifier.model.discovery import Sighting
+from logo_classifier.model.letterhead import standings_of_print
 from logo_classifier.model.marks import Mark, Model, Sender, Settings
 from logo_classifier.model.neurons import train_mark
 from logo_classifier.model.standing import is_typeset

@@ -14,12 +14,12 @@ from logo_classifier.filing.cabinet import Cabinet, Piece
 from logo_classifier.filing.cuts import Doubt, Letter
 from logo_classifier.filing.journal import Step
 from logo_classifier.filing.outcomes import Action, Outcome
-from logo_classifier.filing.reading import shows_letterhead
 from logo_classifier.filing.records import Record, note_of
 from logo_classifier.filing.sorting import pieces_of, propose_cuts, read_files, records_of
 from logo_classifier.filing.taught import Taught
 from logo_classifier.model.editing import checked_name
 from logo_classifier.model.lessons import Lesson
+from logo_classifier.model.letterhead import shows_letterhead
 from logo_classifier.model.store import ModelFile
 from logo_classifier.progress import Progress, unwatched
 from logo_classifier.recognizer import Recognizer

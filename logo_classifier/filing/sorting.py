@@ -5,6 +5,7 @@ import os
 from collections import deque
 from collections.abc import Container, Generator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from logo_classifier.batch.classify import error_result
@@ -16,11 +17,11 @@ from logo_classifier.filing import cuts
 from logo_classifier.filing.cabinet import Cabinet, Piece, why_waiting
 from logo_classifier.filing.cuts import Doubt, Letter, Reading
 from logo_classifier.filing.outcomes import Action, Outcome
-from logo_classifier.filing.reading import PageReader
 from logo_classifier.filing.records import Record, note_of
 from logo_classifier.progress import Progress, unwatched
 from logo_classifier.recognizer import Recognizer
-from logo_classifier.results import Result, Status
+from logo_classifier.results import Reason, Result, Status
+from logo_classifier.sources.page import Page
 
 
 @dataclass
@@ -107,7 +108,13 @@ def snapshot_of(path: str) -> Snapshot | Record:
 def read_files(
     recognizer: Recognizer, paths: Sequence[str], pool: Pool, progress: Progress = unwatched
 ) -> Generator[list[Reading] | UnreadableFileError, None, None]:
-    return map_pages(PageReader(recognizer), paths, progress=progress, pool=pool)
+    return map_pages(partial(_reading, recognizer), paths, progress=progress, pool=pool)
+
+
+def _reading(recognizer: Recognizer, page: Page) -> Reading:
+    found = recognizer.inspect_page(page)
+    opens_file = page.number == 1 and found.result.reason != Reason.BLANK
+    return Reading(found.result, opens_file or found.shows_letterhead)
 
 
 def propose_cuts(recognizer: Recognizer, readings: Sequence[Reading]) -> list[Letter]:

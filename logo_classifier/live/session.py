@@ -72,7 +72,8 @@ class CaptureSession:
                 # A damaged record costs a line of the list; the PDF is still there.
                 with contextlib.suppress(ValueError, KeyError, TypeError):
                     self._documents.append(self._load(record))
-            self._documents.sort(key=lambda document: document.captured)
+            # A join that was cut short leaves its last part behind, with the same time.
+            self._documents.sort(key=lambda document: (document.captured, len(document.pages)))
             for document in self.documents:
                 if not document.path.exists():
                     self._unlist(document)

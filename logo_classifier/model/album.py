@@ -7,7 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image
+import simplejpeg
 
 from logo_classifier.errors import UnreadableFileError
 from logo_classifier.sources.documents import read_page
@@ -30,7 +30,9 @@ class Album:
         ):
             picture = cv2.pyrDown(picture)
         self.folder.mkdir(parents=True, exist_ok=True)
-        Image.fromarray(picture).save(self.path(example), quality=90)
+        space, sampling = ("RGB", "420") if picture.ndim == 3 else ("GRAY", "Gray")
+        pixels = np.ascontiguousarray(picture).reshape(*picture.shape[:2], -1)
+        self.path(example).write_bytes(simplejpeg.encode_jpeg(pixels, 90, space, sampling))
 
     def recall(self, example: str) -> np.ndarray | None:
         """The example's picture, or None when its copy is gone."""

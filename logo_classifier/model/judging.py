@@ -1,17 +1,16 @@
 """The network's second score and the second look, for a mark that has been aligned."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from logo_classifier.model import limits
 from logo_classifier.model.index import Guess
 from logo_classifier.model.marks import AS_PRINTED, Mark, Specimens
 from logo_classifier.vision import poses, windows
-from logo_classifier.vision.likeness import Likeness
+from logo_classifier.vision.hues import color_difference
+from logo_classifier.vision.likeness import Likeness, Silhouette, silhouette_of
 from logo_classifier.vision.mending import Mender
 from logo_classifier.vision.survey import Survey
 from logo_classifier.vision.template import Found
@@ -39,7 +38,8 @@ class Match:
     covered: float  # the share that was left out because ink from outside lies on it
     confidence: float  # the second look's, 0 to 1
     corners: float  # the intricacy of what was compared
-    faceless: bool  # the page left only a silhouette of it, which many logos would give
+    flattened: bool  # its tones or colors were lost to black and white
+    silhouette: Silhouette | None  # if all that is left is a shape that many logos would give
 
     @property
     def score(self) -> float:
@@ -56,20 +56,16 @@ class _Look(NamedTuple):
 
 def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
     specimens, (pose, seen) = mark.specimens, found
-    levels = page.levels_at(pose)
+    levels, on_band = page.levels_at(pose), page.is_on_band(pose)
     if page.photographed:
         # A narrow shadow is bridged like a logo, and has to be divided out here.
         gain = 255 / max(float(seen.max()), 128)
         levels, seen = np.minimum(gain * levels, 255), gain * seen
-    inputs = levels[np.newaxis]
-    on_band = page.is_on_band(pose)
-    if page.colored and (page.photographed or on_band or specimens.banded.any()):
-        # Colored light or a band may have changed the hues, which are judged apart below.
-        inputs = np.array([levels, np.repeat(levels.reshape(-1, 3).mean(axis=1), 3)])
-    output = float(mark.outputs(windows.standardize(inputs), guess.level).max())
-    # A band's color says nothing of the logo's own.
-    comparable = specimens.banded[specimens.colored] == on_band
-    compares_color = page.colored and bool(comparable.any())
+    recolored = page.colored and bool(page.photographed or on_band or specimens.banded.any())
+    output = _output(mark, guess.level, levels, recolored=recolored)
+    # A rule or a stroke along its edge may spoil the inputs of the mark, yet not of the region.
+    unspoiled = max(output, guess.output if guess.output > _UNSPOILED else 0)
+
     circumstances = limits.Circumstances(
         resized=specimens.resized(poses.area(pose) / page.per_mm**2),
         strained=specimens.template().strain(pose),
@@ -78,68 +74,47 @@ def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
         uneven=page.uneven,
         typeset=specimens.typeset,
     )
-    # A rule or a stroke along its edge may spoil the inputs of the mark, yet not of the region.
-    unspoiled = max(output, guess.output if guess.output > _UNSPOILED else 0)
     look = _look(mark, guess.level, seen, circumstances, unspoiled)
-    if (page.bilevel or on_band) and look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
+    hopeful = look.likeness.agreement > _HOPELESS or output > _UNSPOILED
+    if (page.bilevel or on_band) and look.margin < _CLEAR and hopeful:
         level = _threshold_of(specimens, seen)
         if level not in (None, guess.level):
             other = _look(mark, level, seen, circumstances._replace(thresholded=True), output)
             look = max(look, other)
 
     margin = look.margin
-    if compares_color and margin > -_CLEAR:
+    # A band's color says nothing of the logo's own.
+    comparable = specimens.banded[specimens.colored] == on_band
+    if margin > -_CLEAR and page.colored and comparable.any():
         color = color_difference(levels, specimens.color_levels[comparable], look.covered)
         margin = min(margin, (_MOST_COLOR + page.cast - color) / 0.02)
     if margin > -_CLEAR and look.likeness.contrast < _FAINT * (1 - page.cast):
         # Faint print that is also its own mirror image may be showing through from the back.
         mirrored = specimens.second_look(guess.level).compare_bent(seen[:, ::-1].copy())
         margin = min(margin, (look.likeness.agreement - mirrored.agreement - 0.2) / 0.04)
-    second = specimens.second_look(look.level)
-    reduced = look.level != AS_PRINTED or (page.bilevel and specimens.vivid)
+
+    flattened = look.level != AS_PRINTED or (page.bilevel and specimens.vivid)
     return Match(
-        guess.mark,
-        guess.level,
-        pose,
-        poses.bounds(pose),
-        page.place_of(pose),
-        levels,
-        unspoiled if look.covered else output,
-        look.likeness,
-        look.covered,
-        limits.confidence(margin),
-        corners=min(second.intricacy, specimens.second_look().intricacy),
-        faceless=reduced and second.silhouette,
+        mark=guess.mark,
+        level=guess.level,
+        pose=pose,
+        box=poses.bounds(pose),
+        place=page.place_of(pose),
+        levels=levels,
+        output=unspoiled if look.covered else output,
+        likeness=look.likeness,
+        covered=look.covered,
+        confidence=limits.confidence(margin),
+        corners=min(specimens.second_look(at).intricacy for at in (AS_PRINTED, look.level)),
+        flattened=flattened,
+        silhouette=silhouette_of(seen) if flattened and margin > -_CLEAR else None,
     )
 
 
-def color_difference(seen: np.ndarray, taught: np.ndarray, covered: float = 0.0) -> float:
-    """How far the hues of aligned levels are from the nearest taught, relative to ink.
-
-    The cells that differ most are left out, as far as the mark is `covered` by other ink.
-    """
-    cells = _hue_differences(seen, taught)
-    if covered:
-        cells = np.sort(cells)[:, : round(cells.shape[1] * (1 - min(covered, 0.25)))]
-    return math.sqrt(min(cells.sum(axis=1).tolist()))
-
-
-@njit(nogil=True, cache=True)
-def _hue_differences(seen: np.ndarray, taught: np.ndarray) -> np.ndarray:
-    """For each taught pattern and cell, the squared difference in what its ink has besides gray."""
-    cells = np.empty((len(taught), len(seen) // 3))
-    for k in range(len(taught)):
-        own = other = 1e-12
-        for i in range(len(seen)):
-            own, other = own + (255.0 - seen[i]) ** 2, other + (255.0 - taught[k, i]) ** 2
-        own, other = own**-0.5, other**-0.5
-        for cell in range(cells.shape[1]):
-            total = squares = 0.0
-            for i in range(3 * cell, 3 * cell + 3):
-                difference = (255.0 - seen[i]) * own - (255.0 - taught[k, i]) * other
-                total, squares = total + difference, squares + difference**2
-            cells[k, cell] = max(squares - total**2 / 3, 0.0)
-    return cells
+def _output(mark: Mark, level: int, levels: np.ndarray, *, recolored: bool) -> float:
+    """Where light or a band may have changed the hues, the inputs are also tried in gray."""
+    inputs = [levels, np.repeat(levels.reshape(-1, 3).mean(axis=1), 3)] if recolored else [levels]
+    return float(mark.outputs(windows.standardize(np.array(inputs)), level).max())
 
 
 def _look(
@@ -156,7 +131,8 @@ def _look(
     if look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
         look = weigh(second.compare_bent(seen))
     if look.margin < _CLEAR and output > 0.5 and circumstances.resized < 0.4:
-        for patch, covered in Mender(second).attempts(seen, look.likeness.agreement):
+        mender = Mender(second, thresholded=level != AS_PRINTED)
+        for patch, covered in mender.attempts(seen, look.likeness.agreement):
             if covered < _MOST_COVERED:
                 look = max(look, weigh(second.compare_bent(patch), covered))
     return look

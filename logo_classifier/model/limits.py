@@ -12,9 +12,9 @@ import numpy as np
 from logo_classifier.vision.likeness import Likeness, Usual
 
 # By a mark's intricacy: how far agreement may fall short of 1, and the largest flaw ever allowed.
-_INTRICACIES = (8.0, 25.0, 50.0, 80.0)
-_SHORTFALLS = (0.09, 0.22, 0.38, 0.46)
-_MOST_FLAWS = (0.9, 3.0, 12.0, 12.0)
+_INTRICACIES = (2.0, 8.0, 25.0, 50.0, 80.0)
+_SHORTFALLS = (0.07, 0.09, 0.22, 0.38, 0.46)
+_MOST_FLAWS = (0.35, 0.9, 3.0, 12.0, 12.0)
 _MOST_SHORTFALL = 0.38  # unless the mark is a drawing that is intricate enough for more
 _CLEAN_SHORTFALL = 0.16
 _LEAST_FLAW = 0.3

@@ -5,6 +5,8 @@ from typing import NamedTuple, Self
 
 from logo_classifier.results import Box
 
+_MOST_MARKS = 8  # four letterheads, each with its emblem
+
 
 class Unused(NamedTuple):
     """An example that was not learned."""
@@ -34,3 +36,8 @@ class Report:
     used: list[Used] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)
     twins: list[str] = field(default_factory=list)  # senders that it cannot be told from
+
+    @property
+    def seems_mixed(self) -> bool:
+        """Whether too many of its pages have a mark of their own to be from one sender."""
+        return self.marks > max(_MOST_MARKS, len(self.used) / 4) and len(self.used) >= self.marks

@@ -52,7 +52,7 @@ def is_piece_of_logo(page: Survey, box: np.ndarray, times: float) -> bool:
     regions, area = page.regions, poses.areas(box)
     around = poses.shared_areas(regions.boxes, box) > 0.8 * area
     areas = poses.areas(regions.boxes)
-    around &= regions.glyph > 0.88 * regions.glyph[poses.overlaps(regions.boxes, box).argmax()]
+    around &= regions.glyph > 0.65 * regions.glyph[poses.overlaps(regions.boxes, box).argmax()]
     dense = regions.mass * page.per_mm**2 > 0.1 * page.contrast * areas
     return bool(
         (

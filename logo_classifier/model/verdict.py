@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,10 +22,12 @@ from logo_classifier.model.standing import (
 from logo_classifier.networks.decision import Thresholds, accept
 from logo_classifier.results import Candidate, Reason
 from logo_classifier.vision import poses
+from logo_classifier.vision.likeness import Silhouette
 from logo_classifier.vision.survey import Survey, survey
 
 _FOUND = 0.5
 _DOUBT = 0.45
+_MOST_RESIZED = 0.5  # in log size, for a mark whose tones were lost
 _FEATURELESS = 3  # corners; a disk has none
 _SIMPLE = 14  # corners; a letter or a few dots are in many logos
 # A sender that the second look does not confirm still ranks, by this share of its network output.
@@ -61,11 +64,15 @@ class Judge:
         self.owners: list[str | None] = [name for name, _ in owned]
         self.owners += [None] * len(model.ignored)
         self.marks = [mark for _, mark in owned] + list(model.ignored)
-        self._index = Index(self.marks) if self.marks else None
+
+    @cached_property
+    def _index(self) -> Index:
+        """Made on first use, so that a process which only hands the model on never makes it."""
+        return Index(self.marks)
 
     def matches(self, page: Survey) -> tuple[list[Match], dict[str, float]]:
         """The marks that the page shows, and each sender's best output before any alignment."""
-        if self._index is None or not len(page.regions):
+        if not self.marks or not len(page.regions):
             return [], {}
         matches, guesses = find_matches(self._index, page)
         outputs: dict[str, float] = {}
@@ -138,18 +145,23 @@ class Judge:
     def _is_distinct(self, match: Match, page: Survey) -> bool:
         """Whether a match is more than a shape that other logos also contain."""
         mark = self.marks[match.mark]
-        at_home = mark.specimens.is_home(match.place)
-        in_color = page.colored and mark.specimens.vivid
-        if match.faceless:
-            # Only its exact size and place are left to go by, and for a disk those are too few.
-            exact = mark.specimens.is_home(match.place, exactly=True)
-            return exact and match.corners >= _FEATURELESS
+        specimens, featureless = mark.specimens, match.corners < _FEATURELESS
+        at_home, in_color = specimens.is_home(match.place), page.colored and specimens.vivid
+        if match.silhouette or (featureless and not in_color):
+            # Only its exact size and place are left to go by, and too many logos turn into disks.
+            exact = specimens.is_home(match.place, exactly=not page.photographed)
+            is_disk = match.silhouette is Silhouette.DISK
+            return exact and not is_disk and not is_piece_of_logo(page, match.box, 1.3)
         # In its own place and colors it is proved, whatever name stands by it.
         if at_home and (in_color or mark.drawn):
             return True
-        if match.corners < _FEATURELESS and not in_color:
-            return at_home and not is_piece_of_logo(page, match.box, 1.3)
-        simple = match.corners < _SIMPLE and not match.covered and not mark.drawn
+        if match.flattened:
+            resized = specimens.resized(float(poses.areas(match.place)))
+            if resized > _MOST_RESIZED or (match.covered and not at_home):
+                return False
+            simple = match.corners < _SIMPLE or not at_home
+        else:
+            simple = match.corners < _SIMPLE and not match.covered and not mark.drawn
         return not (simple and is_piece_of_logo(page, match.box, 1.8))
 
     def _is_letterhead(self, match: Match, page: Survey, matches: Sequence[Match]) -> bool:

@@ -107,11 +107,12 @@ def _align(
         above, below = template[max(row - 1, 0)], template[min(row + 1, height - 1)]
         own, v = template[row], np.float32((row + 0.5) / height - 0.5)
         for column in range(width):
-            i, u = np.uint32(row * width + column), np.float32((column + 0.5) / width - 0.5)
+            at, u = np.uint32(row * width + column), np.float32((column + 0.5) / width - 0.5)
             left, right = np.uint32(max(column - 1, 0)), np.uint32(min(column + 1, width - 1))
-            basis[1, i], basis[2, i], basis[3, i] = u, v, own[column]
-            basis[6, i] = (own[right] - own[left]) * np.float32(0.5 * width)
-            basis[9, i] = (below[column] - above[column]) * np.float32(0.5 * height)
+            basis[1, at], basis[2, at], basis[3, at] = u, v, own[column]
+            basis[6, at] = (own[right] - own[left]) * np.float32(0.5 * width)
+            basis[9, at] = (below[column] - above[column]) * np.float32(0.5 * height)
+    # Each of the two gradients, times u and v.
     for a in (4, 5, 7, 8):
         for i in range(height * width):
             basis[a, i] = basis[a // 3 * 3 + 3, i] * basis[a % 3, i]

@@ -32,7 +32,7 @@ class Band(NamedTuple):
         picture, part = picture.copy(), np.s_[y : y + height, x : x + width]
         if width:
             ink = np.minimum(np.abs(np.arange(256) - self.gray) / max(255 - self.gray, 1), 1)
-            gray, ground = light.gray_of(picture[part]), self.gray
+            gray, ground = light.gray_of(picture[part]), np.array(self.gray)
             if picture.ndim == 3:
                 gray, ground = cv2.cvtColor(gray, cv2.COLOR_GRAY2RGB), self.color
             table = (255 - np.multiply.outer(ink, 255 - ground)).round().astype(np.uint8)

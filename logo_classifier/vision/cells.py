@@ -98,7 +98,8 @@ def shows_desk(cells: Cells) -> bool:
     tone, chroma = (
         np.concatenate([p[0], p[-1], p[:, 0], p[:, -1]]) for p in (cells.tone, cells.chroma)
     )
-    return np.count_nonzero((chroma > 40) | ((tone > 50) & (tone < 190))) > 0.25 * len(tone)
+    desk = (chroma > 40) | ((tone > 50) & (tone < 190))
+    return bool(np.count_nonzero(desk) > 0.25 * len(desk))
 
 
 def _histogram(picture: np.ndarray) -> np.ndarray:

@@ -40,7 +40,7 @@ def _runs_of(mask: np.ndarray, shortest: int = 1) -> np.ndarray:
     """Each run of ink along the rows, from a length up: row, start, end, and the piece it is in."""
     cells = np.zeros(mask.size // 8 * 8 + 8, np.uint8)
     cells[: mask.size] = mask.ravel()
-    return _runs(_changes(cells.view("<u8")), *mask.shape, shortest)
+    return _runs(_changes(cells.view("<u8")), len(mask), mask.shape[1], shortest)
 
 
 @njit(nogil=True, cache=True)

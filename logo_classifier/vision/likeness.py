@@ -1,6 +1,7 @@
 """The second look: whether an aligned patch shows the same fine detail as a mark's examples."""
 
 import math
+from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,6 +17,11 @@ _CORNER = 0.006  # the response to a faint or blunt corner
 _PLAIN = 10  # corners
 _RIM = MARGIN - 2  # neighbors of the mark show in the outermost pixels
 _MOST_BEND = 2.0  # pixels
+
+
+class Silhouette(Enum):
+    DISK = auto()
+    POLYGON = auto()
 
 
 class Likeness(NamedTuple):
@@ -36,7 +42,7 @@ class SecondLook:
     """Compares patches with `looks`, the (examples, height, width) of a `Template`."""
 
     def __init__(self, looks: np.ndarray, *, typeset: bool = False) -> None:
-        self._looks = looks
+        self.looks = looks
         self.typical = typical = looks.mean(axis=0)
         height, width = typical.shape
         self._inner = np.s_[_RIM : height - _RIM, _RIM : width - _RIM]
@@ -66,13 +72,7 @@ class SecondLook:
     @cached_property
     def intricacy(self) -> float:
         # Specks on one example would pass for detail.
-        return min(intricacy_of(look[self._inner]) for look in self._looks[:3])
-
-    @cached_property
-    def silhouette(self) -> bool:
-        """Whether the mark is just a solid convex shape, such as a disk or a hexagon."""
-        inked = self.inked(0.5)
-        return bool(self.intricacy < _PLAIN and inked.sum() > 0.92 * hull_of(inked).sum())
+        return min(intricacy_of(look[self._inner]) for look in self.looks[:3])
 
     def inked(self, share: float) -> np.ndarray:
         """A mask of where the mark has more than this share of its darkest ink."""
@@ -151,6 +151,19 @@ def intricacy_of(picture: np.ndarray) -> float:
     bends = cv2.cornerMinEigenVal(smooth / max(float(np.ptp(smooth)), 1), 3)
     peaks = bends[bends == cv2.dilate(bends, np.ones((5, 5), np.uint8))]
     return float(np.clip(peaks / _CORNER - 0.5, 0, 1).sum())
+
+
+def silhouette_of(patch: np.ndarray) -> Silhouette | None:
+    """What kind of solid convex shape a patch shows, if it shows nothing more."""
+    inner = patch[_RIM:-_RIM, _RIM:-_RIM]
+    ink = (inner < (inner.min() + inner.max()) / 2).view(np.uint8)
+    area = np.count_nonzero(ink)
+    if area <= 0.92 * np.count_nonzero(hull_of(ink)):
+        return None
+    _, radius = cv2.minEnclosingCircle(cv2.findNonZero(ink))
+    if area > 0.9 * math.pi * radius**2:
+        return Silhouette.DISK
+    return Silhouette.POLYGON if intricacy_of(inner) < _PLAIN else None
 
 
 def hull_of(mask: np.ndarray) -> np.ndarray:

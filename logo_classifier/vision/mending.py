@@ -23,13 +23,16 @@ class Mended(NamedTuple):
 
 
 class Mender:
-    def __init__(self, look: SecondLook) -> None:
-        self._look, self._typical = look, look.typical
+    """With `thresholded`, the look's examples are one print at several thresholds."""
+
+    def __init__(self, look: SecondLook, *, thresholded: bool) -> None:
+        self._look, self._typical, self._thresholded = look, look.typical, thresholded
 
     def attempts(self, seen: np.ndarray, agreement: float) -> Iterator[Mended]:
         """The patch after each repair that applies, given how well it agrees as it is."""
         slight = agreement > _STREAKED and self._look.intricacy > _INTRICATE
-        for mend in (self._uncovered, *((self._unstreaked, self._cleared) if slight else ())):
+        mends = [self._uncovered, *[self._settled] * self._thresholded]
+        for mend in mends + [self._unstreaked, self._cleared] * slight:
             if mended := mend(seen):
                 yield mended
 
@@ -67,8 +70,18 @@ class Mender:
             np.where(covered, np.maximum(clean, seen), seen), self._look.share_of(covered)
         )
 
+    def _settled(self, seen: np.ndarray) -> Mended | None:
+        """Without the tints right at the threshold, which come out black, white or dotted."""
+        doubtful = (np.ptp(self._look.looks, axis=0) > 128).view(np.uint8)
+        doubtful = _around(cv2.morphologyEx(doubtful, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8)))
+        if not doubtful.any():
+            return None
+        # The rest is compared with the one threshold that it resembles most.
+        nearest = min(self._look.looks, key=lambda look: np.abs(look - seen)[~doubtful].sum())
+        return Mended(np.where(doubtful, nearest, seen), self._look.share_of(doubtful))
+
     def _unstreaked(self, seen: np.ndarray) -> Mended | None:
-        """Without a white line right across it, as from a fold or a dead dot in a till's printer."""
+        """Without a white line right across it, as from a fold or a till's dead print dot."""
         inked = self._look.inked(0.5)
         core = cv2.erode(inked, _NEAR)
         for kernel, along in ((1, _WIDEST_STREAK + 1), 0), ((_WIDEST_STREAK + 1, 1), 1):

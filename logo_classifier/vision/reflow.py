@@ -13,9 +13,9 @@ _STEP_PRICE = 1.5  # for moving by one more pixel, in the detail of a usual colu
 def reflowed(wide: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """The columns of `wide` that look most like `wanted`, which is `REACH` shorter at both ends."""
     shifts = _shifts(_strokes(wide), _strokes(wanted), _STEP_PRICE)
-    rows, columns = np.indices(wanted.shape, np.float32)
-    columns += cv2.GaussianBlur(shifts[np.newaxis], (0, 0), 2.5)
-    return cv2.remap(wide, columns, rows, cv2.INTER_LINEAR)
+    grid: np.ndarray = np.indices(wanted.shape, np.float32)
+    grid[1] += cv2.GaussianBlur(shifts[np.newaxis], (0, 0), 2.5)
+    return cv2.remap(wide, grid[1], grid[0], cv2.INTER_LINEAR)
 
 
 def _strokes(picture: np.ndarray) -> np.ndarray:

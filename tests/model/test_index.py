@@ -12,11 +12,12 @@ def test_the_shortlist_holds_the_most_alike_of_the_allowed_pairs(neurons):
     sizes, own_sizes, excluded = rng.random(50), 3 * rng.random(neurons), rng.random(neurons) < 0.2
     own_sizes[::5] = np.nan
     listed = np.zeros((50, neurons), bool)
-    listed[index._shortlist(patterns, firsts, lasts, sizes, centers, own_sizes, excluded)] = True
+    pairs = index._shortlist(patterns, firsts, lasts, sizes, centers, own_sizes, excluded, 0.15)
+    listed[pairs] = True
 
     allowed = (firsts[:, None] <= np.arange(neurons)) & (np.arange(neurons) < lasts[:, None])
     allowed &= ~excluded & ~(np.abs(own_sizes - sizes[:, None]) > index._SIZE_TOLERANCE)
     alike = patterns @ centers.T
     assert not (listed & ~allowed).any()
     assert alike[listed].min() > alike[allowed & ~listed].max() - 1e-5
-    assert listed.sum() >= min(index._ASKED, (alike[allowed] > 0.15).sum())
+    assert listed.sum() >= min(index._MOST_ASKED // 2, (alike[allowed] > 0.15).sum())

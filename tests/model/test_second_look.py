@@ -7,6 +7,9 @@ import pytest
 from logo_classifier import Lesson, Recognizer
 from logo_classifier.model.marks import Model
 from logo_classifier.model.teaching import teach
+from logo_classifier.vision.survey import survey
+from tools.generate.camera import photograph
+from tools.generate.paper import A4, Paper
 
 RED, INK = (200, 30, 40), (25, 25, 25)
 
@@ -133,3 +136,103 @@ def test_a_plain_taught_shape_beside_a_taught_logo_makes_the_page_ambiguous():
     lessons = {"Harbor": [Lesson(tile(letter()))], "Moon": [Lesson(disk(letter(), 120))]}
     recognizer = Recognizer(teach(Model(), lessons)[0])
     assert recognizer.classify(disk(tile(letter()), 700)).reason == "ambiguous"
+
+
+def black_and_white(page):
+    return cv2.threshold(cv2.cvtColor(page, cv2.COLOR_RGB2GRAY), 165, 255, cv2.THRESH_BINARY)[1]
+
+
+def two_tone(corners, radius=40, inner=(110, 20, 120)):
+    """A polygon with a darker half, which black and white makes solid."""
+    page, angles = letter(), np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    points = np.int32(np.round((120, 100) + radius * np.c_[np.cos(angles), np.sin(angles)]))
+    cv2.fillPoly(page, [points], (90, 90, 240), cv2.LINE_AA)
+    return cv2.fillPoly(page, [points[: corners // 2 + 1]], inner, cv2.LINE_AA)
+
+
+def test_a_logo_that_turns_into_a_black_disk_names_nobody():
+    recognizer = recognizer_of(two_tone(60))
+    assert recognizer.classify(two_tone(60)).sender == "Harbor"
+    assert recognizer.classify(black_and_white(two_tone(60, inner=RED))).sender is None
+
+
+def test_another_silhouette_counts_only_at_its_exact_size():
+    recognizer = recognizer_of(two_tone(5))
+    assert recognizer.classify(black_and_white(two_tone(5))).sender == "Harbor"
+    assert recognizer.classify(black_and_white(two_tone(5, 45, RED))).sender is None
+
+
+def crest(page):
+    cv2.ellipse(page, (170, 110), (85, 55), 0, 0, 360, INK, -1, cv2.LINE_AA)
+    for word, at in ("Harbor", (118, 104)), ("Works", (122, 136)):
+        cv2.putText(page, word, at, cv2.FONT_HERSHEY_SIMPLEX, 1, (255,) * 3, 2, cv2.LINE_AA)
+    return page
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "color"), [((150, 0), (150, 400), (255,) * 3), ((90, 62), (100, 60), INK)]
+)
+def test_a_white_streak_or_a_tick_beside_the_logo_is_forgiven(start, end, color):
+    page = cv2.line(crest(letter()), start, end, color, 2)
+    assert recognizer_of(crest(letter())).classify(page).sender == "Harbor"
+
+
+def headed(words, spaces):
+    page, x = letter(), 150
+    for word, space in zip(words.split(), spaces, strict=True):
+        cv2.putText(page, word, (x, 70), cv2.FONT_HERSHEY_SIMPLEX, 0.75, INK, 2, cv2.LINE_AA)
+        x += cv2.getTextSize(word, cv2.FONT_HERSHEY_SIMPLEX, 0.75, 2)[0][0] + space
+    return page
+
+
+def test_a_letterhead_may_be_set_with_other_spaces_but_not_other_words():
+    name = "NORTH HARBOR MARINE INSURANCE GROUP"
+    recognizer = recognizer_of(headed(name, [10] * 5))
+    assert recognizer.classify(headed(name, [6, 15, 15, 5, 0])).sender == "Harbor"
+    assert recognizer.classify(headed(name.replace("NORTH", "SOUTH"), [10] * 5)).sender is None
+
+
+def test_a_stamp_that_lies_askew_is_not_learned_even_beside_mere_type():
+    def stamped(page):
+        turn = cv2.getRotationMatrix2D((660, 82), 7, 1)
+        turn[1, 2] += 60
+        blank = stamp(np.full_like(page, 255))
+        blank[:, :555] = 255
+        return np.minimum(page, cv2.warpAffine(blank, turn, (828, 1170), borderValue=(255,) * 3))
+
+    own = headed("HARBOR MARINE GROUP", [10] * 3)
+    recognizer = recognizer_of(stamped(own))
+    assert recognizer.classify(own).sender == "Harbor"
+    assert recognizer.classify(stamped(letter())).sender is None
+
+
+def test_the_bars_of_a_form_are_not_learned_in_place_of_a_small_logo():
+    def form(page):
+        for top in 170, 260:
+            cv2.rectangle(page, (200, top), (640, top + 34), (120, 50, 80), -1)
+            cv2.putText(
+                page, "ORDER", (210, top + 26), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (255,) * 3, 2
+            )
+        return page
+
+    star = np.array([(710, 70), (722, 106), (690, 84), (730, 84), (698, 106)])
+    recognizer = recognizer_of(form(cv2.fillPoly(letter(), [star], RED, cv2.LINE_AA)))
+    assert recognizer.classify(form(letter())).sender is None
+
+
+def test_a_sheet_that_lies_upside_down_teaches_its_logo_and_not_its_foot():
+    sheet = tile(np.full_like(letter(), 255))
+    cv2.putText(
+        sheet, "Printed by Mill Lane Press", (260, 1110), cv2.FONT_HERSHEY_SIMPLEX, 0.7, INK, 2
+    )
+    frame = np.full((1300, 1300, 3), 60, np.uint8)
+    frame[60:1230, 230:1058] = sheet[::-1, ::-1]
+    frame -= np.random.default_rng(0).integers(0, 9, frame.shape, np.uint8)
+    assert recognizer_of(frame).classify(tile(letter())).sender == "Harbor"
+
+
+def test_a_flat_sheet_under_the_camera_gets_none_of_a_crumpled_one_s_leeway():
+    paper = Paper(A4)
+    paper.pixels[:] = cv2.resize(tile(letter()), paper.pixels.shape[1::-1])
+    page = survey(photograph(paper, np.random.default_rng(0)).pixels)
+    assert (page.photographed, page.uneven) == (True, False)

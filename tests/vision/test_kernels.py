@@ -6,7 +6,21 @@ import pytest
 from scipy import ndimage
 from scipy.sparse.csgraph import connected_components
 
-from logo_classifier.vision import align, ink, layout, orientation, poses, regions, sliding, windows
+from logo_classifier.vision import (
+    hues,
+    ink,
+    layout,
+    light,
+    likeness,
+    orientation,
+    poses,
+    reflow,
+    regions,
+    sliding,
+    windows,
+)
+from logo_classifier.vision.align import Pyramid
+from logo_classifier.vision.sheet import Sheet
 
 seeds = pytest.mark.parametrize("seed", range(5))
 
@@ -83,13 +97,13 @@ def test_a_view_interpolates_bilinearly(seed):
     rows, columns = np.indices((40, 60)).reshape(2, -1) + 0.5
     x, y, _ = pose @ (columns / 60, rows / 40, np.ones_like(rows)) - 0.5
     expected = ndimage.map_coordinates(picture.astype(float), (y, x), order=1)
-    seen = align.view(align.pyramid_of(picture), pose, (40, 60))
+    seen = Pyramid(picture).view(pose, (40, 60))
     assert seen.ravel() == pytest.approx(expected, abs=0.01)
 
 
 def test_what_lies_off_the_page_is_white():
     pose = poses.of_box((-90, 1e9, -30, 1e9 + 40))
-    assert (align.view(align.pyramid_of(texture(0)), pose, (40, 60)) == 255).all()
+    assert (Pyramid(texture(0)).view(pose, (40, 60)) == 255).all()
 
 
 @seeds
@@ -97,9 +111,9 @@ def test_alignment_recovers_a_known_warp_in_other_light(seed):
     picture, rng = texture(seed, grain=4), np.random.default_rng(seed)
     start = poses.of_box((80, 70, 160, 130))
     true = start + np.vstack([rng.uniform(-2, 2, (2, 3)), np.zeros(3)])
-    template = align.view(align.pyramid_of(picture), true, (60, 80)) - 200
+    template = Pyramid(picture).view(true, (60, 80)) - 200
     dim = np.uint8(0.6 * picture + np.linspace(10, 60, picture.shape[1]))
-    pose, correlation = align.align(align.pyramid_of(dim), start, template, 12)
+    pose, correlation = Pyramid(dim).align(start, template, 12)
     assert poses.corners(pose) == pytest.approx(poses.corners(true), abs=0.15)
     assert correlation > 0.99
 
@@ -110,7 +124,9 @@ def test_sliding_finds_the_best_correlation(seed):
     wanted = (picture + 0.3 * texture(seed + 9))[50:70, 60 + seed : 90 + seed].astype(np.float32)
     wanted = (wanted - wanted.mean()) / np.linalg.norm(wanted - wanted.mean())
     _, best, _, place = cv2.minMaxLoc(cv2.matchTemplate(picture, wanted, cv2.TM_CCOEFF_NORMED))
-    assert sliding.slide(picture, wanted, 55, 57, 12) == pytest.approx((*place, best), abs=2e-3)
+    assert sliding.slide(picture, wanted, 55, 57, 12, 255.0) == pytest.approx(
+        (*place, best), abs=2e-3
+    )
 
 
 def test_sharpness_is_the_squared_steps_of_a_projection():
@@ -136,3 +152,61 @@ def test_lines_are_counted(lines):
     darkness = np.zeros((80, 50), np.uint8)
     darkness[: 10 * lines] = np.tile([20] * 4 + [200] * 6, lines)[:, np.newaxis]
     assert layout.line_counts(np.array([(0, 0, 50, 80)], np.int32), darkness) == [lines]
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 5])
+@pytest.mark.parametrize("channels", [(), (3,)])
+def test_a_scan_is_reduced_to_mean_colors_and_darkest_grays(size, channels):
+    picture = np.random.default_rng(0).integers(0, 256, (61, 143, *channels), np.uint8)
+    colors, darkest = Sheet(picture, picture.shape[:2]).cells(size)
+    height, width = darkest.shape
+    squares = picture[: height * size, : width * size].reshape(height, size, width, size, *channels)
+    assert colors == pytest.approx(squares.mean(axis=(1, 3)), abs=0.6)
+    assert darkest == pytest.approx(light.gray_of(squares.min(axis=(1, 3))).astype(int), abs=1)
+
+
+def test_tone_and_chroma_come_from_the_extreme_channels():
+    picture = np.random.default_rng(0).integers(0, 256, (20, 90, 3), np.uint8)
+    gray, tone, chroma = light.gray_tone_and_chroma(picture)
+    assert gray == pytest.approx(picture @ (0.299, 0.587, 0.114), abs=1.1)
+    assert tone == pytest.approx((1.0 * gray + picture.min(axis=2)) / 2, abs=0.5)
+    assert np.array_equal(chroma, np.ptp(picture, axis=2))
+
+
+def test_a_page_and_a_part_of_it_are_divided_by_the_same_enlarged_paper():
+    picture, paper = texture(0), light.Paper(128 + texture(1, (20, 24)) // 2)
+    expected = np.minimum(255.0 * picture / cv2.resize(np.float32(paper.colors), (240, 200)), 255)
+    assert light.normalize(picture, paper) == pytest.approx(expected, abs=2.5)
+    part = light.normalize_part(picture[50:90, 30:130], paper, (30, 50, 130, 90), (240, 200))
+    assert part == pytest.approx(expected[50:90, 30:130], abs=2.5)
+
+
+def test_a_sketch_is_the_unit_vector_of_gray_blocks():
+    picture = np.random.default_rng(0).integers(0, 256, (32, 64, 3), np.uint8)
+    levels = windows.sample(windows.integral_of(picture), np.array([(0, 0, 64, 32)]))[:, 0]
+    blocks = (picture - picture.mean()).reshape(4, 8, 8, 24).sum(axis=(1, 3)).ravel()
+    found = windows.sketch(windows.standardize(levels))[0]
+    assert found == pytest.approx(blocks / np.linalg.norm(blocks), abs=1e-3)
+
+
+def test_tiles_hold_mean_products():
+    first, second = (np.float32(texture(seed, (30, 80))) for seed in (0, 1))
+    expected = (first * second).reshape(3, 10, 5, 16).mean(axis=(1, 3))
+    assert likeness._tiled(first, second, 5, 3) == pytest.approx(expected, rel=1e-4)
+
+
+def test_colors_differ_by_what_their_inks_have_besides_gray():
+    seen, *taught = np.random.default_rng(0).uniform(0, 255, (4, windows.INPUTS)).astype("f4")
+    own, *others = ((255 - p) / np.linalg.norm(255 - p) for p in (seen, *taught))
+    cells = (others - own).reshape(3, -1, 3)
+    expected = np.linalg.norm(cells - cells.mean(axis=2, keepdims=True), axis=(1, 2)).min()
+    assert hues.color_difference(seen, np.array(taught)) == pytest.approx(expected, rel=1e-4)
+
+
+@seeds
+def test_reflowing_recovers_known_shifts_along_a_line(seed):
+    wide = np.float32(texture(seed, (20, 300 + 2 * reflow.REACH), grain=1.5))
+    shifts = np.interp(np.arange(300), (90, 110, 200, 215), (6, 15, 15, 10)).round().astype(int)
+    wanted = np.ascontiguousarray(wide[:, np.arange(300) + shifts])
+    assert np.corrcoef(reflow.reflowed(wide, wanted).ravel(), wanted.ravel())[0, 1] > 0.98
+    assert np.corrcoef(wide[:, reflow.REACH : -reflow.REACH].ravel(), wanted.ravel())[0, 1] < 0.6

@@ -52,7 +52,7 @@ def test_a_skewed_logo_is_proposed_level_and_located(page, logo, specimens, degr
     found = specimens.template().locate(
         surveyed, poses.of_box(np.add(poses.bounds(true), (2, 1, 3, 2)))
     )
-    assert poses.corners(found) == pytest.approx(poses.corners(true), abs=0.6)
+    assert poses.corners(found.pose) == pytest.approx(poses.corners(true), abs=0.6)
 
 
 def test_a_shadow_and_a_color_cast_are_divided_out(page):

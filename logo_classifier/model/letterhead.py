@@ -1,18 +1,12 @@
-"""What filing needs to know of a page: who it is from, and whether it begins a letter."""
+"""Whether a page shows anybody's letterhead at all, and so begins a letter."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from logo_classifier.filing.cuts import Reading
-from logo_classifier.model.marks import Model
 from logo_classifier.model.standing import GRAPHIC, LETTERHEAD, prominences, standings
-from logo_classifier.model.verdict import Judge
-from logo_classifier.recognizer import Recognizer
-from logo_classifier.results import Reason
-from logo_classifier.sources.page import Page
 from logo_classifier.vision import light
-from logo_classifier.vision.survey import Survey, survey
+from logo_classifier.vision.survey import Survey
 
 # A letterhead that is missed hides a letter in the one before; a false one only costs a review.
 _FAINTEST_LETTERHEAD = 0.7
@@ -26,20 +20,6 @@ _HOLE_MM = 10.0
 _BLACK = 100
 _SOLID_SHARE = 0.5  # of its box; a disk has 0.79, less the blur around it
 _EDGE_MM = 10.0  # where a scanner leaves shadows
-
-
-class PageReader:
-    def __init__(self, recognizer: Recognizer) -> None:
-        self._recognizer = recognizer
-        self._ignored = Judge(Model(ignored=recognizer.model.ignored))
-
-    def __call__(self, page: Page) -> Reading:
-        result = self._recognizer.classify_page(page)
-        # Nothing comes before a first page, so it needs no second survey.
-        if result.reason != Reason.UNKNOWN or page.number == 1:
-            return Reading(result, result.reason != Reason.BLANK)
-        view = survey(page.pixels)
-        return Reading(result, shows_letterhead(view, self._ignored.verdict(view).explained))
 
 
 def shows_letterhead(page: Survey, explained: Sequence[np.ndarray] = ()) -> bool:

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from logo_classifier.filing.heads import head_of
-from logo_classifier.filing.reading import shows_letterhead
+from logo_classifier.model.letterhead import shows_letterhead
 from logo_classifier.model.marks import Model
 from logo_classifier.model.verdict import Judge
 from logo_classifier.sources.page import Page
