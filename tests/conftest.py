@@ -10,7 +10,7 @@ import pytest
 
 from logo_classifier import Recognizer, locations
 
-# A shell starts background jobs with Ctrl+C ignored, and the programs under test would inherit that.
+# A shell starts background jobs with Ctrl+C ignored, which the programs under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 

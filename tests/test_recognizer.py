@@ -181,3 +181,8 @@ def test_every_sample_example_is_recognized(sample_recognizer, gray):
         with Image.open(path) as image:
             picture = np.asarray(image.convert("L" if gray else "RGB"))
         assert sample_recognizer.classify(picture).sender == path.parent.name, path
+
+
+def test_a_path_in_place_of_a_model_names_the_remedy():
+    with pytest.raises(UsageError, match=r"Recognizer\.load"):
+        Recognizer("model.h5")

@@ -6,7 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from logo_classifier.model import decoys
-from logo_classifier.model.standing import LARGEST_LOGO, could_be_logos, is_typeset
+from logo_classifier.model.standing import (
+    LARGEST_LOGO,
+    could_be_logos,
+    is_piece_of_line,
+    is_typeset,
+)
 from logo_classifier.vision import layout, light, poses
 from logo_classifier.vision.survey import Survey
 
@@ -15,11 +20,11 @@ _LEAST_STANDING = -1.0
 # Type further down may be the recipient's address, which recurs for every sender.
 _LEAST_TYPESET = -0.3
 _OUTRANKED = 1.5
-_HAND_STAMP, _STAMP, _TITLE = 6.0, 4.5, 3.0
+_HAND_STAMP, _STAMP, _SLANTED, _TITLE = 6.0, 4.5, 3.5, 3.0
 _LEADING = 8
 _TEXT_WIDTH_MM = 135
 _LEAST_RIVAL = 0.0
-_SMALL_PRINT_MM = 3.4
+_SMALL_PRINT_MM, _TALLEST_TYPE_MM = 3.4, 8
 
 
 class Region(NamedTuple):
@@ -51,7 +56,10 @@ def candidates(page: Survey, standings: np.ndarray) -> Iterator[Region]:
         tried = np.vstack([tried, box])
         typeset = is_typeset(page, region)
         is_body = typeset and (standings[region] < _LEAST_TYPESET or _is_paragraph(page, region))
-        if not (is_body or decoys.is_barcode(page, box) or decoys.is_scrap(page, box)):
+        width, height = (box[2:] - box[:2]) / page.per_mm
+        is_line = typeset or (height < _TALLEST_TYPE_MM and width > 2 * height)
+        is_word = is_line and is_piece_of_line(page, box)
+        if not (is_body or is_word or decoys.is_barcode(page, box) or decoys.is_scrap(page, box)):
             yield Region(box, float(rank[region]), typeset)
 
 
@@ -116,18 +124,24 @@ def _suspicions(page: Survey, rank: np.ndarray) -> np.ndarray:
     """What each region loses by looking like a stamp or a title, if a likelier logo is there."""
     boxes, areas = page.regions.boxes, poses.areas(page.regions.boxes)
     leading = [k for k in np.argsort(-rank)[:_LEADING].tolist() if rank[k] > _LEAST_RIVAL]
-    suspects = [(boxes[k], _TITLE) for k in leading if decoys.is_capitals(page, boxes[k])]
+    contested = [boxes[k] for k in leading if _has_rival(page, rank, boxes[k])]
+    contested = [box for box in contested if decoys.is_in_one_ink(page, box)]
+    suspects = [(box, _TITLE) for box in contested if decoys.is_capitals(page, box)]
+    suspects += [(box, _SLANTED) for box in contested if decoys.is_askew(page, box)]
     losses = np.zeros(len(rank))
     for box, askew in decoys.stamp_frames(page):
-        suspects.append((box, _STAMP))
+        suspects += [(box, _STAMP)] * _has_rival(page, rank, box)
         if askew:
             losses[poses.shared_areas(boxes, box) > 0.5 * areas] = _HAND_STAMP
     for box, loss in suspects:
         shared = poses.shared_areas(boxes, box)
-        # The last letters of a word are no rival to its first.
-        near = poses.shared_areas(boxes, box + np.array([-5, -5, 5, 5]) * page.per_mm) > 0
-        apart = np.flatnonzero(~near & (rank > _LEAST_RIVAL)).tolist()
-        if any(not is_typeset(page, region) for region in apart):
-            mostly = (shared > 0.6 * areas) | ((loss == _STAMP) & (shared > 0.3 * areas))
-            losses[mostly] = np.maximum(losses[mostly], loss)
+        mostly = shared > (0.3 if loss == _STAMP else 0.6) * areas
+        losses[mostly] = np.maximum(losses[mostly], loss)
     return losses
+
+
+def _has_rival(page: Survey, rank: np.ndarray, box: np.ndarray) -> bool:
+    """Whether another graphic could be the logo. The last letters of a word are no rival."""
+    around = box + np.array([-5, -5, 5, 5]) * page.per_mm
+    apart = (poses.shared_areas(page.regions.boxes, around) == 0) & (rank > _LEAST_RIVAL)
+    return any(not is_typeset(page, region) for region in np.flatnonzero(apart).tolist())

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from logo_classifier.vision import light, poses
+from logo_classifier.vision import light, orientation, poses
 from logo_classifier.vision.likeness import intricacy_of
 from logo_classifier.vision.survey import Survey
 
@@ -59,11 +59,13 @@ def is_scrap(page: Survey, box: np.ndarray) -> bool:
         return False
     pose = poses.of_box(np.add(box, (-2, -2, 2, 2)))
     width, height = np.maximum(poses.size(pose) * (3000 / poses.area(pose)) ** 0.5, 16).astype(int)
-    return intricacy_of(page.detail_at(pose).view(pose, (height, width))) < _LEAST_CORNERS
+    return intricacy_of(page.detail_at(pose).view(pose, (height, width))) < max(
+        _LEAST_CORNERS, long / 5
+    )
 
 
 def stamp_frames(page: Survey) -> list[Frame]:
-    """Thin rectangular frames with some print inside, as office stamps have."""
+    """Thin frames, rectangular or round, with some print inside, as office stamps have."""
     tone = light.tone_of(page.colors[: round(_HEAD_MM * page.per_mm)])
     ink = (tone < 255 - max(45 * page.contrast, 20)).astype(np.uint8)
     # Stamps print unevenly, so small breaks in the frame are closed.
@@ -82,11 +84,30 @@ def stamp_frames(page: Survey) -> list[Frame]:
             a < side / page.per_mm < b for side, (a, b) in zip(sides, _FRAME_MM, strict=True)
         )
         area = cv2.contourArea(contour)
-        hollow = ink[y : y + height, x : x + width].sum() < 0.5 * area
-        if sized and hollow and area > 0.88 * sides[0] * sides[1] and sides[0] > 1.25 * sides[1]:
-            askew = abs((degrees + 45) % 90 - 45) > _ASKEW and not page.uneven
+        inked = ink[y : y + height, x : x + width].sum()
+        fill = area / (sides[0] * sides[1])
+        is_oblong = fill > 0.88 and sides[0] > 1.25 * sides[1]
+        is_round = abs(fill - np.pi / 4) < 0.04 and inked < 0.4 * area
+        if sized and inked < 0.5 * area and (is_oblong or is_round):
+            askew = is_oblong and abs((degrees + 45) % 90 - 45) > _ASKEW and not page.uneven
             frames.append(Frame(np.array([x - 2, y - 2, x + width + 2, y + height + 2]), askew))
     return frames
+
+
+def is_in_one_ink(page: Survey, box: np.ndarray) -> bool:
+    """Whether a region has one hue and no solid areas, as a stamp or a title has."""
+    left, top, right, bottom = box
+    inked, side = _inked(page, box), 2 * round(1.6 * page.per_mm) + 1
+    solid = cv2.morphologyEx(inked, cv2.MORPH_OPEN, np.ones((side, side)), borderValue=0)
+    inks = 255.5 - np.atleast_3d(page.colors[top:bottom, left:right])[inked > 0]
+    hues = inks / np.linalg.norm(inks, axis=1, keepdims=True)
+    return bool(solid.sum() < 0.1 * inked.sum() and np.linalg.norm(hues.std(axis=0)) < 0.1)
+
+
+def is_askew(page: Survey, box: np.ndarray) -> bool:
+    """Whether a region's lines run at an angle to the page's, as a stamp's nearly always do."""
+    is_wide = box[2] - box[0] > _FRAME_MM[0][0] * page.per_mm
+    return is_wide and not page.uneven and abs(orientation.slant(_inked(page, box))) > _ASKEW
 
 
 def is_capitals(page: Survey, box: np.ndarray) -> bool:
@@ -113,6 +134,12 @@ def is_barcode(page: Survey, box: np.ndarray) -> bool:
     striped = np.count_nonzero(np.diff(upper), axis=1) >= 44
     repeated = (upper & lower).sum(axis=1) > 0.7 * (upper | lower).sum(axis=1)
     return bool(np.mean(striped & repeated) > 0.15 and width < 10 * height)
+
+
+def _inked(page: Survey, box: np.ndarray) -> np.ndarray:
+    left, top, right, bottom = box
+    tone = light.tone_of(page.colors[top:bottom, left:right])
+    return (tone <= (255 + 2 * int(tone.min())) / 3 + 25).view(np.uint8)
 
 
 def _outlines(mask: np.ndarray) -> Sequence[np.ndarray]:

@@ -21,6 +21,7 @@ _RECURS, _SHARE = 2.0, 1.5  # what recurring at all, and on every page, adds to 
 _LEAST_ALONE = 0.5
 _LEAST_INTRICACY = 25
 _SIMPLE = 14
+_MOST_TILT = 3.0  # degrees
 
 
 @dataclass
@@ -39,6 +40,12 @@ class Sighting:
 
     def place(self, pages: Sequence[Survey]) -> np.ndarray:
         return np.median([pages[k].place_of(pose) for k, pose in self.poses.items()], axis=0)
+
+    def is_handmade(self, pages: Sequence[Survey]) -> bool:
+        """Whether it lies at another angle on most pages, as a stamp does and print does not."""
+        flat = [pose for k, pose in self.poses.items() if not pages[k].uneven]
+        angles = [abs(poses.tilt_of(pose)) for pose in flat[1:]]
+        return bool(angles) and median(angles) > _MOST_TILT
 
     def follow(self, pages: Sequence[Survey], others: Iterable[int]) -> None:
         """Add those of the other pages that show the mark."""
@@ -99,7 +106,7 @@ def _best_of(
         graphics = graphics if typeset else np.vstack([graphics, box])
         sighting.follow(pages, others)
         value = standing
-        if sighting.faults:
+        if sighting.faults and not sighting.is_handmade(pages):
             # A region that takes in a date or a branch's address recurs too, but with faults.
             value += _RECURS + _SHARE * len(sighting.faults) / len(others) - median(sighting.faults)
         if value > best_value:

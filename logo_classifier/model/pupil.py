@@ -42,11 +42,15 @@ class Pupil:
     def doubtful_pages(self) -> Iterator[tuple[str, Mark, Survey]]:
         """A page, read again, of each new mark that is rare, or was learned against advice."""
         for mark in self.sender.marks:
-            lesson = self._lessons.get(mark.examples[0])
             is_rare = 2 * len(mark.examples) <= len(self.sender.examples)
-            if lesson and (is_rare or self._confirmed):
-                with suppress(UnreadableFileError, UnusableExampleError):
-                    yield self.sender.name, mark, study(lesson).page
+            if (is_rare or self._confirmed) and (page := self.page_of(mark.examples[0])):
+                yield self.sender.name, mark, page
+
+    def page_of(self, example: str) -> Survey | None:
+        """An example from these lessons, read again."""
+        with suppress(KeyError, UnreadableFileError, UnusableExampleError):
+            return study(self._lessons[example]).page
+        return None
 
     def _learn_together(self, lessons: Sequence[Lesson], step: Callable[[], None]) -> None:
         studies: list[Study] = []

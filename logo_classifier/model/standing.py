@@ -65,6 +65,21 @@ def is_piece_of_logo(page: Survey, box: np.ndarray, times: float) -> bool:
     )
 
 
+def is_piece_of_line(page: Survey, box: np.ndarray) -> bool:
+    """Whether a box holds only a word or two out of a line, which other names may share.
+
+    The first half of a line is no such piece: a store's name is often followed by its number.
+    """
+    left, top, right, bottom = box.round().astype(int).clip(0).tolist()
+    height = bottom - top
+    rows = light.tone_of(page.colors[top + height // 4 : bottom - height // 4])
+    inked = np.flatnonzero((rows < 255 - 90 * page.contrast).any(axis=0))
+    lines = np.split(inked, np.flatnonzero(np.diff(inked) > 1.2 * height) + 1)
+    own = [line for line in lines if ((line > left) & (line < right)).any()]
+    start, end = (own[0][0], own[-1][-1]) if own else (left, right)
+    return bool(end - start > (2.3 if start > left - height else 1.4) * (right - left))
+
+
 def is_topmost(page: Survey, box: np.ndarray) -> bool:
     """Whether there is no print above a box."""
     regions = page.regions

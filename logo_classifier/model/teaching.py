@@ -1,13 +1,14 @@
 """Teaching senders from examples. Every other sender's weights stay as they were."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, product
 
 from logo_classifier.engines import Engine
 from logo_classifier.model import editing
 from logo_classifier.model.album import Album
 from logo_classifier.model.clashes import Clash, find_clashes, is_stray
+from logo_classifier.model.furniture import find_furniture
 from logo_classifier.model.lessons import Lesson
 from logo_classifier.model.marks import Model, Sender, Settings
 from logo_classifier.model.pupil import Pupil
@@ -15,6 +16,7 @@ from logo_classifier.model.reports import Report, Unused
 from logo_classifier.model.reports import Used as Used
 from logo_classifier.model.verdict import Judge
 from logo_classifier.progress import Progress, unwatched
+from logo_classifier.vision.survey import Survey, survey
 
 
 def teach(
@@ -38,18 +40,24 @@ def teach(
         model = _with_engine(model, by_name, Engine(engine))
     judge = Judge(model)
     total, done = sum(map(len, by_name.values())), count(1)
-    senders, reports, pupils = dict(model.senders), {}, []
-    for name, own in by_name.items():
-        sender = senders.get(name, Sender(name, settings=Settings(model.engine)))
+
+    def learn(name: str, judge: Judge, step: Callable[[], None]) -> Pupil:
+        sender = model.senders.get(name, Sender(name, settings=Settings(model.engine)))
         pupil = Pupil(sender, judge, album, confirmed)
-        pupil.learn(own, lambda: progress(next(done), total))
-        reports[name] = pupil.report
-        pupils.append(pupil)
-        if pupil.sender.marks:
-            senders[name] = pupil.sender
-    taught = replace(model, senders=senders)
+        pupil.learn(by_name[name], step)
+        return pupil
+
+    pupils = {name: learn(name, judge, lambda: progress(next(done), total)) for name in by_name}
+    taught = _with_pupils(model, pupils)
+    learners = [name for name, pupil in pupils.items() if pupil.report.used]
+    furniture = find_furniture(taught, learners, _examples(taught, pupils, album))
+    for name, marks in furniture.items():
+        ignoring = Judge(replace(model, ignored=(*model.ignored, *marks)))
+        pupils[name] = learn(name, ignoring, lambda: None)
+    taught = _with_pupils(model, pupils)
+    reports = {name: pupil.report for name, pupil in pupils.items()}
     # A stray whose owner is taught in the same run could not be told while it was being learned.
-    doubted = pupils if len(pupils) > 1 or confirmed else []
+    doubted = pupils.values() if len(pupils) > 1 or confirmed else []
     clashes = find_clashes(
         taught, reports, (p for pupil in doubted for p in pupil.doubtful_pages())
     )
@@ -79,6 +87,25 @@ def _with_engine(model: Model, names: Iterable[str], engine: Engine) -> Model:
         if name in model.senders and (old := model.senders[name].settings).engine != engine:
             model = editing.refit(model, name, replace(old, engine=engine))
     return replace(model, engine=engine)
+
+
+def _with_pupils(model: Model, pupils: Mapping[str, Pupil]) -> Model:
+    learned = {name: pupil.sender for name, pupil in pupils.items() if pupil.sender.marks}
+    return replace(model, senders={**model.senders, **learned})
+
+
+def _examples(
+    model: Model, pupils: Mapping[str, Pupil], album: Album | None
+) -> Iterator[tuple[str, Survey]]:
+    """Two pages of each of a few senders, in turns, as far as they can still be read."""
+    senders = list(model.senders.values())[:3] if len(model.senders) > 1 else []
+    for number, sender in product(range(2), senders):
+        for example in sender.examples[number : number + 1]:
+            page = pupils[sender.name].page_of(example.id) if sender.name in pupils else None
+            if page is None and album and (picture := album.recall(example.id)) is not None:
+                page = survey(picture)
+            if page is not None:
+                yield sender.name, page
 
 
 def _withhold(model: Model, clash: Clash, report: Report) -> Model:

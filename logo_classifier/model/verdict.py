@@ -15,6 +15,7 @@ from logo_classifier.model.standing import (
     LETTERHEAD,
     could_be_logos,
     has_heading,
+    is_piece_of_line,
     is_piece_of_logo,
     is_topmost,
     standings,
@@ -155,6 +156,8 @@ class Judge:
         # In its own place and colors it is proved, whatever name stands by it.
         if at_home and (in_color or mark.drawn):
             return True
+        if specimens.typeset and not at_home and is_piece_of_line(page, match.box):
+            return False
         if match.flattened:
             resized = specimens.resized(float(poses.areas(match.place)))
             if resized > _MOST_RESIZED or (match.covered and not at_home):

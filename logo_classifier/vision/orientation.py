@@ -6,6 +6,7 @@ from numba import njit
 
 _POINTS = 900
 _COARSE = np.radians(np.arange(-45, 135, 1.0))
+_SLANTS = np.arange(-24.5, 25)
 _FINE = np.radians(np.arange(-0.8, 0.9, 0.2))
 
 
@@ -25,6 +26,18 @@ def skew(mask: np.ndarray) -> float:
     points = found[:: len(found) // (3 * _POINTS) + 1].astype(np.float32)
     angle = around[_sharpness(points, around, span, 1.0).argmax()]
     return float((angle + np.pi / 4) % (np.pi / 2) - np.pi / 4)
+
+
+def slant(mask: np.ndarray) -> float:
+    """The degrees at which a small piece of print falls into lines, or 0 if it does not."""
+    found = cv2.findNonZero(mask)
+    if found is None:
+        return 0.0
+    points = found.reshape(-1, 2).astype(np.float32)
+    sharpness = _sharpness(points, np.radians(_SLANTS), sum(mask.shape) + 2, 1.0)
+    best = float(_SLANTS[sharpness.argmax()])
+    # Steeper lines are a drawing's, such as the sides of a hexagon.
+    return best if sharpness.max() > 1.8 * np.median(sharpness) and abs(best) < 20 else 0.0
 
 
 def runs_down(mask: np.ndarray, per_mm: float) -> bool:

@@ -67,6 +67,11 @@ def turns_of(pose: np.ndarray) -> int:
     return round(math.atan2(pose[1, 0], pose[0, 0]) / (math.pi / 2)) % 4
 
 
+def tilt_of(pose: np.ndarray) -> float:
+    """The degrees by which the thing is off the nearest quarter turn."""
+    return (math.degrees(math.atan2(pose[1, 0], pose[0, 0])) + 45) % 90 - 45
+
+
 def areas(boxes: np.ndarray) -> np.ndarray:
     return (boxes[..., 2] - boxes[..., 0]) * (boxes[..., 3] - boxes[..., 1])
 

@@ -8,37 +8,9 @@ from logo_classifier import Lesson, Recognizer
 from logo_classifier.model.marks import Model
 from logo_classifier.model.teaching import teach
 from logo_classifier.vision.survey import survey
+from tests.model.drawn import INK, RED, headed, letter, recognizer_of, tile
 from tools.generate.camera import photograph
 from tools.generate.paper import A4, Paper
-
-RED, INK = (200, 30, 40), (25, 25, 25)
-
-
-def letter():
-    page = np.full((1170, 828, 3), 255, np.uint8)
-    words = np.random.default_rng(0).choice(
-        ["the", "order", "was", "shipped", "by", "freight"], (20, 13)
-    )
-    for row, line in enumerate(words):
-        cv2.putText(page, " ".join(line), (80, 420 + 22 * row), cv2.FONT_HERSHEY_SIMPLEX, 0.5, INK)
-    return page
-
-
-def tile(page, word="Harbor", at=(80, 60), color=RED):
-    x, y = at
-    cv2.rectangle(page, (x, y), (x + 160, y + 70), color, -1)
-    cv2.putText(page, word, (x + 22, y + 46), cv2.FONT_HERSHEY_SIMPLEX, 1.1, (255,) * 3, 2)
-    return page
-
-
-def barcode(page, seed):
-    bars = np.repeat(np.random.default_rng(seed).random(110) < 0.5, 2)
-    page[150:200, 300:520][:, bars] = 0
-    return page
-
-
-def recognizer_of(*pages):
-    return Recognizer(teach(Model(), {"Harbor": [Lesson(page) for page in pages]})[0])
 
 
 @pytest.fixture(scope="module")
@@ -70,40 +42,6 @@ def test_a_footer_logo_counts_only_where_nothing_heads_the_page(harbor):
     result = harbor.classify(page)
     assert result.sender is None
     assert "not its letterhead" in result.message
-
-
-def test_a_barcode_is_never_learned_as_the_logo():
-    def slip(name):
-        page = barcode(letter(), seed=1)
-        cv2.putText(page, name, (280, 70), cv2.FONT_HERSHEY_SIMPLEX, 0.7, INK, 2)
-        return page
-
-    recognizer = recognizer_of(slip("HARBOR STORES LTD"))
-    assert recognizer.classify(slip("HARBOR STORES LTD")).sender == "Harbor"
-    assert recognizer.classify(slip("MILL LANE BAKERY")).sender is None
-
-
-def stamp(page):
-    cv2.rectangle(page, (560, 40), (760, 125), (40, 50, 160), 3)
-    cv2.putText(page, "RECEIVED", (575, 95), cv2.FONT_HERSHEY_SIMPLEX, 1.2, (40, 50, 160), 4)
-    cv2.line(page, (300, 110), (600, 110), INK)
-    return page
-
-
-def title(page):
-    cv2.putText(page, "INVOICE", (500, 90), cv2.FONT_HERSHEY_SIMPLEX, 2, INK, 8)
-    return page
-
-
-@pytest.mark.parametrize("decoy", [stamp, title])
-def test_a_small_logo_is_learned_rather_than_a_large_stamp_or_title(decoy):
-    def headed(page):
-        star = np.array([(110, 60), (128, 116), (80, 81), (140, 81), (92, 116)])
-        return cv2.fillPoly(page, [star], RED, cv2.LINE_AA)
-
-    recognizer = recognizer_of(decoy(headed(letter())))
-    assert recognizer.classify(headed(letter())).sender == "Harbor"
-    assert recognizer.classify(decoy(letter())).sender is None
 
 
 def test_a_simple_mark_is_not_found_in_a_piece_of_a_larger_logo():
@@ -177,58 +115,11 @@ def test_a_white_streak_or_a_tick_beside_the_logo_is_forgiven(start, end, color)
     assert recognizer_of(crest(letter())).classify(page).sender == "Harbor"
 
 
-def headed(words, spaces):
-    page, x = letter(), 150
-    for word, space in zip(words.split(), spaces, strict=True):
-        cv2.putText(page, word, (x, 70), cv2.FONT_HERSHEY_SIMPLEX, 0.75, INK, 2, cv2.LINE_AA)
-        x += cv2.getTextSize(word, cv2.FONT_HERSHEY_SIMPLEX, 0.75, 2)[0][0] + space
-    return page
-
-
 def test_a_letterhead_may_be_set_with_other_spaces_but_not_other_words():
     name = "NORTH HARBOR MARINE INSURANCE GROUP"
     recognizer = recognizer_of(headed(name, [10] * 5))
     assert recognizer.classify(headed(name, [6, 15, 15, 5, 0])).sender == "Harbor"
     assert recognizer.classify(headed(name.replace("NORTH", "SOUTH"), [10] * 5)).sender is None
-
-
-def test_a_stamp_that_lies_askew_is_not_learned_even_beside_mere_type():
-    def stamped(page):
-        turn = cv2.getRotationMatrix2D((660, 82), 7, 1)
-        turn[1, 2] += 60
-        blank = stamp(np.full_like(page, 255))
-        blank[:, :555] = 255
-        return np.minimum(page, cv2.warpAffine(blank, turn, (828, 1170), borderValue=(255,) * 3))
-
-    own = headed("HARBOR MARINE GROUP", [10] * 3)
-    recognizer = recognizer_of(stamped(own))
-    assert recognizer.classify(own).sender == "Harbor"
-    assert recognizer.classify(stamped(letter())).sender is None
-
-
-def test_the_bars_of_a_form_are_not_learned_in_place_of_a_small_logo():
-    def form(page):
-        for top in 170, 260:
-            cv2.rectangle(page, (200, top), (640, top + 34), (120, 50, 80), -1)
-            cv2.putText(
-                page, "ORDER", (210, top + 26), cv2.FONT_HERSHEY_SIMPLEX, 0.8, (255,) * 3, 2
-            )
-        return page
-
-    star = np.array([(710, 70), (722, 106), (690, 84), (730, 84), (698, 106)])
-    recognizer = recognizer_of(form(cv2.fillPoly(letter(), [star], RED, cv2.LINE_AA)))
-    assert recognizer.classify(form(letter())).sender is None
-
-
-def test_a_sheet_that_lies_upside_down_teaches_its_logo_and_not_its_foot():
-    sheet = tile(np.full_like(letter(), 255))
-    cv2.putText(
-        sheet, "Printed by Mill Lane Press", (260, 1110), cv2.FONT_HERSHEY_SIMPLEX, 0.7, INK, 2
-    )
-    frame = np.full((1300, 1300, 3), 60, np.uint8)
-    frame[60:1230, 230:1058] = sheet[::-1, ::-1]
-    frame -= np.random.default_rng(0).integers(0, 9, frame.shape, np.uint8)
-    assert recognizer_of(frame).classify(tile(letter())).sender == "Harbor"
 
 
 def test_a_flat_sheet_under_the_camera_gets_none_of_a_crumpled_one_s_leeway():
