@@ -9,8 +9,10 @@ from logo_classifier.model import decoys
 from logo_classifier.model.standing import (
     LARGEST_LOGO,
     could_be_logos,
+    is_line,
     is_piece_of_line,
     is_typeset,
+    is_vivid,
 )
 from logo_classifier.vision import layout, light, poses
 from logo_classifier.vision.survey import Survey
@@ -24,7 +26,8 @@ _HAND_STAMP, _STAMP, _SLANTED, _TITLE = 6.0, 4.5, 3.5, 3.0
 _LEADING = 8
 _TEXT_WIDTH_MM = 135
 _LEAST_RIVAL = 0.0
-_SMALL_PRINT_MM, _TALLEST_TYPE_MM = 3.4, 8
+_SMALL_PRINT_MM, _SMALL_PITCH_MM = 3.4, 3.6
+_LEAST_ADDRESS_MM = 14
 
 
 class Region(NamedTuple):
@@ -56,9 +59,7 @@ def candidates(page: Survey, standings: np.ndarray) -> Iterator[Region]:
         tried = np.vstack([tried, box])
         typeset = is_typeset(page, region)
         is_body = typeset and (standings[region] < _LEAST_TYPESET or _is_paragraph(page, region))
-        width, height = (box[2:] - box[:2]) / page.per_mm
-        is_line = typeset or (height < _TALLEST_TYPE_MM and width > 2 * height)
-        is_word = is_line and is_piece_of_line(page, box)
+        is_word = (typeset or is_line(page, box)) and is_piece_of_line(page, box)
         if not (is_body or is_word or decoys.is_barcode(page, box) or decoys.is_scrap(page, box)):
             yield Region(box, float(rank[region]), typeset)
 
@@ -96,6 +97,36 @@ def with_neighbors(page: Survey, box: np.ndarray) -> np.ndarray:
         box = grown if poses.areas(grown) < LARGEST_LOGO * page.per_mm**2 else box
         boxes = np.delete(boxes, gaps.argmin(), 0)
     return box
+
+
+def without_small_print(page: Survey, box: np.ndarray) -> np.ndarray:
+    """A box less the address that stands at one end of it, whose lines ran together."""
+    left, top, right, bottom = box.round().astype(int).tolist()
+    darkness = ~light.tone_of(page.colors[top:bottom, left:right])
+    inked = darkness > 30 + int(darkness.min())
+    columns = np.flatnonzero(inked.any(axis=0))
+    for gap in np.flatnonzero(np.diff(columns) > 2 * page.per_mm).tolist():
+        ends = (0, columns[gap] + 1), (columns[gap + 1], right - left)
+        for (start, end), (first, last) in ends, ends[::-1]:
+            is_lesser = darkness[:, start:end].sum() < darkness[:, first:last].sum()
+            part = np.array([left + start, top, left + end, bottom])
+            if (
+                is_lesser
+                and _is_address(inked[:, start:end], page.per_mm)
+                and not is_vivid(page, part)
+            ):
+                kept = top + np.flatnonzero(inked[:, first:last].any(axis=1))
+                return np.array([left + first, kept[0], left + last, kept[-1] + 1])
+    return box
+
+
+def _is_address(inked: np.ndarray, per_mm: float) -> bool:
+    """Whether a mask shows lines of small print, with nearly empty rows between them."""
+    profile = inked.sum(axis=1)
+    rows = np.flatnonzero(profile > 0.2 * profile.max())
+    lines = 1 + np.count_nonzero(np.diff(rows) > 1)
+    is_small = np.ptp(rows) < _SMALL_PITCH_MM * per_mm * (lines - 0.4)
+    return bool(lines >= 2 and is_small and inked.shape[1] > _LEAST_ADDRESS_MM * per_mm)
 
 
 def _is_paragraph(page: Survey, region: int) -> bool:

@@ -7,12 +7,18 @@ from statistics import median
 
 import numpy as np
 
-from logo_classifier.model.candidates import candidates, emblem_within, with_neighbors
+from logo_classifier.model.candidates import (
+    candidates,
+    emblem_within,
+    with_neighbors,
+    without_small_print,
+)
 from logo_classifier.model.index import Index
 from logo_classifier.model.marks import Specimens
 from logo_classifier.model.matching import find_matches
 from logo_classifier.model.neurons import draft_mark
 from logo_classifier.model.specimens import cut_specimens
+from logo_classifier.model.standing import is_line, is_vivid
 from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
 
@@ -111,7 +117,7 @@ def _best_of(
             value += _RECURS + _SHARE * len(sighting.faults) / len(others) - median(sighting.faults)
         if value > best_value:
             best, best_value = sighting, value
-    return best and _completed(best, pages)
+    return best and _refined(best, pages)
 
 
 def _passed_over(
@@ -124,20 +130,33 @@ def _passed_over(
             logo = Sighting({seed: poses.of_box(top.box)}, typeset=False)
             logo.follow(pages, sighting.poses.keys() - {seed})
             if len(logo.poses) > 1:
-                return [_completed(logo, pages)]
+                return [_refined(logo, pages)]
     return []
 
 
-def _completed(sighting: Sighting, pages: Sequence[Survey]) -> Sighting:
-    """A simple shape is in many logos, so it takes in its name, or the rest of its pattern."""
+def _refined(sighting: Sighting, pages: Sequence[Survey]) -> Sighting:
+    """The whole logo and no address, if that recurs as well as what was found."""
     (seed, pose), *others = sighting.poses.items()
-    box = with_neighbors(pages[seed], poses.bounds(pose))
-    is_all = poses.areas(box) < 1.3 * poses.area(pose)
-    if is_all or sighting.specimens(pages).second_look().intricacy > _SIMPLE:
+    page, own = pages[seed], poses.bounds(pose)
+    whole = with_neighbors(page, own)
+    grows = poses.areas(whole) > 1.3 * poses.areas(own) and _proves_little(sighting, pages, whole)
+    box = whole if grows else own
+    if grows or not sighting.typeset:
+        box = without_small_print(page, box)
+    if poses.overlaps(box, own) > 0.8:
         return sighting
-    whole = Sighting({seed: poses.of_box(box)}, typeset=False, striking=sighting.striking)
-    whole.follow(pages, (number for number, _ in others))
-    return whole if len(whole.poses) == len(sighting.poses) else sighting
+    refined = Sighting({seed: poses.of_box(box)}, typeset=False, striking=sighting.striking)
+    refined.follow(pages, (number for number, _ in others))
+    return refined if len(refined.poses) == len(sighting.poses) else sighting
+
+
+def _proves_little(sighting: Sighting, pages: Sequence[Survey], whole: np.ndarray) -> bool:
+    """Whether it is a simple shape or one word of a logo, either of which is in many others."""
+    seed, pose = next(iter(sighting.poses.items()))
+    # In black and white, what stands beside a line of type is as likely a note or a hole.
+    is_logo = not sighting.typeset or is_vivid(pages[seed], whole)
+    is_word = is_logo and is_line(pages[seed], poses.bounds(pose))
+    return is_word or sighting.specimens(pages).second_look().intricacy < _SIMPLE
 
 
 def _emblem_of(sighting: Sighting, pages: Sequence[Survey]) -> Sighting | None:

@@ -21,7 +21,7 @@ _SHAPE_TOLERANCE = 0.3  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
 _MOST_GUESSES = 60
 _MOST_SLID = 128
-_LEAST_SLID = 0.42
+_LEAST_SLID = 0.48
 _LEAST_INK = 0.3  # at a mark's place, as a share of its own
 _ROUGH_CELLS = 14
 

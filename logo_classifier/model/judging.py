@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from logo_classifier.model import limits
@@ -90,8 +91,9 @@ def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
         margin = min(margin, (_MOST_COLOR + page.cast - color) / 0.02)
     if margin > -_CLEAR and look.likeness.contrast < _FAINT * (1 - page.cast):
         # Faint print that is also its own mirror image may be showing through from the back.
-        mirrored = specimens.second_look(guess.level).compare_bent(seen[:, ::-1].copy())
-        margin = min(margin, (look.likeness.agreement - mirrored.agreement - 0.2) / 0.04)
+        second = specimens.second_look(guess.level)
+        mirrored = max(second.compare_bent(image).agreement for image in _mirror_images(seen))
+        margin = min(margin, (look.likeness.agreement - mirrored - 0.2) / 0.04)
 
     flattened = look.level != AS_PRINTED or (page.bilevel and specimens.vivid)
     return Match(
@@ -136,6 +138,12 @@ def _look(
             if covered < _MOST_COVERED:
                 look = max(look, weigh(second.compare_bent(patch), covered))
     return look
+
+
+def _mirror_images(seen: np.ndarray) -> list[np.ndarray]:
+    """About each axis that a quarter turn of the page could bring upright."""
+    images = seen[:, ::-1], seen[::-1], seen.T, seen[::-1, ::-1].T
+    return [cv2.resize(np.ascontiguousarray(image), seen.shape[::-1]) for image in images]
 
 
 def _threshold_of(specimens: Specimens, seen: np.ndarray) -> int | None:

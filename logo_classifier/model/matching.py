@@ -57,7 +57,8 @@ class _Search:
     ) -> None:
         for guess in guesses:
             # Past the budget or a sure match, only a likely rival is still worth a look.
-            least = 0.8 if tries <= 0 else rival if self.settled else self._least
+            usual = _LEAST_OUTPUT_DEFORMED if close else self._least
+            least = 0.8 if tries <= 0 else rival if self.settled else usual
             if guess.output > least and not any(_repeats(guess, match) for match in self._sure):
                 tries -= self._check(guess, close=close)
 

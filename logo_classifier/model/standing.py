@@ -14,6 +14,7 @@ LETTERHEAD = 2.0
 HEAD_MM = 70.0
 LARGEST_LOGO = 1300  # square mm
 _HEADING_MM = 42
+_TALLEST_TYPE_MM = 8
 
 
 def prominences(page: Survey) -> np.ndarray:
@@ -32,7 +33,7 @@ def is_typeset(page: Survey, region: int) -> bool:
     """Whether a region is mere type, as an address is, rather than a logo."""
     regions = page.regions
     left, top, right, bottom = regions.boxes[region]
-    if regions.glyph[region] >= 7 or _is_vivid(page, region):
+    if regions.glyph[region] >= 7 or is_vivid(page, regions.boxes[region]):
         return False
     long_line = regions.glyph[region] < 5 and right - left > 12 * (bottom - top)
     return bool(long_line or prominences(page)[region] < GRAPHIC)
@@ -65,6 +66,12 @@ def is_piece_of_logo(page: Survey, box: np.ndarray, times: float) -> bool:
     )
 
 
+def is_line(page: Survey, box: np.ndarray) -> bool:
+    """Whether a box has the shape of a word or a line of type."""
+    width, height = (box[2:] - box[:2]) / page.per_mm
+    return bool(height < _TALLEST_TYPE_MM and width > 2 * height)
+
+
 def is_piece_of_line(page: Survey, box: np.ndarray) -> bool:
     """Whether a box holds only a word or two out of a line, which other names may share.
 
@@ -74,7 +81,7 @@ def is_piece_of_line(page: Survey, box: np.ndarray) -> bool:
     height = bottom - top
     rows = light.tone_of(page.colors[top + height // 4 : bottom - height // 4])
     inked = np.flatnonzero((rows < 255 - 90 * page.contrast).any(axis=0))
-    lines = np.split(inked, np.flatnonzero(np.diff(inked) > 1.2 * height) + 1)
+    lines = np.split(inked, np.flatnonzero(np.diff(inked) > 1.6 * height) + 1)
     own = [line for line in lines if ((line > left) & (line < right)).any()]
     start, end = (own[0][0], own[-1][-1]) if own else (left, right)
     return bool(end - start > (2.3 if start > left - height else 1.4) * (right - left))
@@ -96,7 +103,7 @@ def has_heading(page: Survey, standing: np.ndarray, turns: int) -> bool:
     solid = (np.minimum(width, height) > 8) & (regions.mass > 0.2 * width * height)
     if (heading & (solid | (regions.glyph > 4.3) | (standing > 1.3))).any():
         return True
-    return any(_is_vivid(page, region) for region in np.flatnonzero(heading).tolist())
+    return any(is_vivid(page, box) for box in regions.boxes[heading])
 
 
 def standings(page: Survey, turns: int = 0, explained: Iterable[np.ndarray] = ()) -> np.ndarray:
@@ -128,6 +135,10 @@ def _on_edge(page: Survey) -> np.ndarray:
     return np.minimum(boxes[:, :2], page.size_mm - boxes[:, 2:]).min(axis=1) < 1.2
 
 
-def _is_vivid(page: Survey, region: int) -> bool:
-    left, top, right, bottom = page.regions.boxes[region]
-    return light.is_vivid(page.colors[top:bottom, left:right])
+def is_vivid(page: Survey, box: np.ndarray) -> bool:
+    """Whether a box is printed in color, or has a colored emblem in it."""
+    left, top, right, bottom = box.astype(int)
+    colors = page.colors[top:bottom, left:right]
+    chroma = light.gray_tone_and_chroma(colors)[2]
+    has_emblem = chroma is not None and np.count_nonzero(chroma > 60) > 5 * page.per_mm**2
+    return bool(has_emblem or light.is_vivid(colors))

@@ -7,6 +7,7 @@ from numba import njit
 _POINTS = 900
 _COARSE = np.radians(np.arange(-45, 135, 1.0))
 _SLANTS = np.arange(-24.5, 25)
+_STEEP = np.radians(3)
 _FINE = np.radians(np.arange(-0.8, 0.9, 0.2))
 
 
@@ -25,7 +26,9 @@ def skew(mask: np.ndarray) -> float:
     around = _COARSE[sharpness.argmax()] + _FINE
     points = found[:: len(found) // (3 * _POINTS) + 1].astype(np.float32)
     angle = around[_sharpness(points, around, span, 1.0).argmax()]
-    return float((angle + np.pi / 4) % (np.pi / 2) - np.pi / 4)
+    off = float((angle + np.pi / 4) % (np.pi / 2) - np.pi / 4)
+    # The slanting sides of a logo on an empty page must not turn it out of the picture.
+    return 0.0 if abs(off) > _STEEP and _longest_line(points, angle) < min(mask.shape) / 4 else off
 
 
 def slant(mask: np.ndarray) -> float:
@@ -76,6 +79,14 @@ def doubts(lines: int, upside_down: float, *, photographed: bool) -> tuple[int, 
     if lines < 8:
         return 1, 2, 3
     return (2,) if abs(upside_down) < (5 if photographed else 3.5) else ()
+
+
+def _longest_line(points: np.ndarray, angle: float) -> float:
+    """The length of the line at this angle that has the most points."""
+    across = (points @ (-np.sin(angle), np.cos(angle)) // 2).astype(int)
+    across -= across.min()
+    along = points[across == np.bincount(across).argmax()] @ (np.cos(angle), np.sin(angle))
+    return float(np.ptp(along))
 
 
 @njit(nogil=True, cache=True, fastmath={"reassoc", "contract"})

@@ -17,7 +17,7 @@ MARGIN = 4
 _FEWEST_PIXELS, _MOST_PIXELS, _LEAST_SIDE = 2000, 5000, 12
 # Coarse to fine: how much smaller the template is, the steps, the correlation needed to go on.
 _STAGES = ((4, 6, 0.66), (2, 4, 0.68), (1, 2, 0.66))
-_CLOSE_DISCOUNT = 0.1  # of that correlation, on a coarse stage, where other ink lies over a mark
+_CLOSE_DISCOUNT = 0.17  # off that correlation, where other ink lies over a mark
 _LINE_ASPECT = 8
 _REFLOWED = (0.4, 0.85)  # the correlations between which a line may have been set again
 _MOST_STRAIN = 0.38  # in log stretch, or in shear
@@ -88,7 +88,8 @@ class Template:
             ends = poses.of_box((-reflow.REACH / width, 0, 1 + reflow.REACH / width, 1))
             wide = detail.view(pose @ ends, (height, width + 2 * reflow.REACH))
             return Found(own, reflow.reflowed(wide, template))
-        return Found(own, detail.view(pose, self.shape)) if correlation > least else None
+        alike = correlation > least - close * _CLOSE_DISCOUNT
+        return Found(own, detail.view(pose, self.shape)) if alike else None
 
     def strain(self, pose: np.ndarray) -> float:
         """How far a pose deforms the mark: its log stretch or its shear, whichever is more."""

@@ -127,3 +127,17 @@ def test_a_flat_sheet_under_the_camera_gets_none_of_a_crumpled_one_s_leeway():
     paper.pixels[:] = cv2.resize(tile(letter()), paper.pixels.shape[1::-1])
     page = survey(photograph(paper, np.random.default_rng(0)).pixels)
     assert (page.photographed, page.uneven) == (True, False)
+
+
+@pytest.mark.parametrize("degrees", [0, 45, 90])
+def test_a_logo_that_is_symmetric_about_any_axis_is_not_read_through_the_sheet(degrees):
+    front, arrow = letter(), np.array([(0, -50), (45, 0), (15, 0), (15, 45), (0, 25)])
+    outline = (
+        np.vstack([arrow, arrow[::-1] * (-1, 1)])
+        @ cv2.getRotationMatrix2D((0, 0), degrees, 1)[:, :2]
+    )
+    cv2.fillPoly(front, [np.int32(np.round(outline + 120))], INK, cv2.LINE_AA)
+    recognizer = recognizer_of(front)
+    front[300:] = 255
+    assert recognizer.classify(front).sender == "Harbor"
+    assert recognizer.classify(255 - (255 - front[:, ::-1]) // 3).sender is None
