@@ -57,7 +57,7 @@ class _Look(NamedTuple):
 
 def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
     specimens, (pose, seen) = mark.specimens, found
-    levels, on_band = page.levels_at(pose), page.is_on_band(pose)
+    levels, place, on_band = page.levels_at(pose), page.place_of(pose), page.is_on_band(pose)
     if page.photographed:
         # A narrow shadow is bridged like a logo, and has to be divided out here.
         gain = 255 / max(float(seen.max()), 128)
@@ -74,6 +74,7 @@ def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
         thresholded=guess.level != AS_PRINTED,
         uneven=page.uneven,
         typeset=specimens.typeset,
+        in_place=specimens.is_home(place, exactly=True),
     )
     look = _look(mark, guess.level, seen, circumstances, unspoiled)
     hopeful = look.likeness.agreement > _HOPELESS or output > _UNSPOILED
@@ -101,7 +102,7 @@ def judge(mark: Mark, page: Survey, guess: Guess, found: Found) -> Match:
         level=guess.level,
         pose=pose,
         box=poses.bounds(pose),
-        place=page.place_of(pose),
+        place=place,
         levels=levels,
         output=unspoiled if look.covered else output,
         likeness=look.likeness,
@@ -133,7 +134,7 @@ def _look(
     if look.margin < _CLEAR and look.likeness.agreement > _HOPELESS:
         look = weigh(second.compare_bent(seen))
     if look.margin < _CLEAR and output > 0.5 and circumstances.resized < 0.4:
-        mender = Mender(second, thresholded=level != AS_PRINTED)
+        mender = Mender(second, thresholded=level != AS_PRINTED, in_place=circumstances.in_place)
         for patch, covered in mender.attempts(seen, look.likeness.agreement):
             if covered < _MOST_COVERED:
                 look = max(look, weigh(second.compare_bent(patch), covered))

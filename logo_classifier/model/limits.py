@@ -30,6 +30,7 @@ class Circumstances(NamedTuple):
     thresholded: bool  # compared as a black-and-white scan would show it
     uneven: bool  # on a sheet that may be curled or crumpled
     typeset: bool
+    in_place: bool  # at the very size and place of an example
 
     @property
     def leeway(self) -> float:

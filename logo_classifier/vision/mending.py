@@ -23,10 +23,14 @@ class Mended(NamedTuple):
 
 
 class Mender:
-    """With `thresholded`, the look's examples are one print at several thresholds."""
+    """With `thresholded`, the look's examples are one print at several thresholds.
 
-    def __init__(self, look: SecondLook, *, thresholded: bool) -> None:
-        self._look, self._typical, self._thresholded = look, look.typical, thresholded
+    `in_place` says that the patch has the very size and place that were taught.
+    """
+
+    def __init__(self, look: SecondLook, *, thresholded: bool, in_place: bool) -> None:
+        self._look, self._typical = look, look.typical
+        self._thresholded, self._in_place = thresholded, in_place
 
     def attempts(self, seen: np.ndarray, agreement: float) -> Iterator[Mended]:
         """The patch after each repair that applies, given how well it agrees as it is."""
@@ -44,9 +48,10 @@ class Mender:
         rim = self._rim
         if not (seen[rim] < 0.86 * self._typical[rim] * seen.max() / 255 - 6).any():
             return None
-        clean = self._as_printed_in(seen)
+        sharp = self._as_printed_in(seen)
+        clean = cv2.GaussianBlur(sharp, (3, 3), 0.6)
         # The darkest neighbor allows for a pixel of misalignment.
-        darkest = cv2.erode(clean, _NEAR)
+        darkest = cv2.erode(sharp, _NEAR)
         foreign = (seen < 0.86 * darkest - 6).astype(np.uint8)
         # A stroke cannot be seen where the mark is as dark as it is.
         hidden = (darkest < max(110, seen[rim].min() + 60)).astype(np.uint8)
@@ -57,7 +62,8 @@ class Mender:
         foreign &= reaches_in[pieces]
         # Beside a simple shape, broad ink is more likely the rest of somebody else's logo.
         broad = cv2.morphologyEx(foreign, cv2.MORPH_OPEN, np.ones((7, 7)))
-        if broad.sum() > 0.2 * foreign.sum() and self._look.intricacy < _INTRICATE:
+        is_proved = self._in_place or self._look.intricacy > _INTRICATE
+        if broad.sum() > 0.2 * foreign.sum() and not is_proved:
             return None
         # A stroke has lighter ground on both sides. A solid shape that lacks the mark's white
         # details does not, and restoring those would make any such shape a match.
@@ -65,7 +71,8 @@ class Mender:
         filled = foreign & (ground - seen < 0.5 * (darkest - seen))
         if not foreign.any() or self._look.share_of(_around(filled)) > _MOST_FILLED:
             return None
-        covered = _around(foreign)
+        # A rule goes on under the feet of the letters that stand on it.
+        covered = _around(cv2.morphologyEx(foreign, cv2.MORPH_CLOSE, np.ones((1, 13), np.uint8)))
         return Mended(
             np.where(covered, np.maximum(clean, seen), seen), self._look.share_of(covered)
         )
@@ -107,7 +114,7 @@ class Mender:
 
     def _as_printed_in(self, seen: np.ndarray) -> np.ndarray:
         """The mark with the patch's paper and depth of ink."""
-        typical = cv2.GaussianBlur(self._typical, (3, 3), 0.6)
+        typical = self._typical
         depth = max(255 - float(typical.min()), 1)
         ink, seen_ink = (255 - typical).ravel(), (255 - seen).ravel()
         solid = ink > 0.5 * depth
