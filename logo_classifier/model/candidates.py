@@ -12,9 +12,8 @@ from logo_classifier.model.standing import (
     is_line,
     is_piece_of_line,
     is_typeset,
-    is_vivid,
 )
-from logo_classifier.vision import layout, light, poses
+from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
 
 _PIECE = 2.0  # what a region loses by being the smallest piece of something
@@ -26,8 +25,6 @@ _HAND_STAMP, _STAMP, _SLANTED, _TITLE = 6.0, 4.5, 3.5, 3.0
 _LEADING = 8
 _TEXT_WIDTH_MM = 135
 _LEAST_RIVAL = 0.0
-_SMALL_PRINT_MM, _SMALL_PITCH_MM = 3.4, 3.6
-_LEAST_ADDRESS_MM = 14
 
 
 class Region(NamedTuple):
@@ -62,71 +59,6 @@ def candidates(page: Survey, standings: np.ndarray) -> Iterator[Region]:
         is_word = (typeset or is_line(page, box)) and is_piece_of_line(page, box)
         if not (is_body or is_word or decoys.is_barcode(page, box) or decoys.is_scrap(page, box)):
             yield Region(box, float(rank[region]), typeset)
-
-
-def emblem_within(page: Survey, box: np.ndarray) -> np.ndarray | None:
-    """The box of a mark's emblem, if the rest of the mark is lines of type such as an address."""
-    regions = page.regions
-    areas = poses.areas(regions.boxes)
-    inside = poses.shared_areas(regions.boxes, box) > 0.9 * areas
-    whole = regions.glyph > np.maximum(9, 0.7 * regions.heights / page.per_mm)
-    whole &= regions.core > 0.5
-    sized = (areas > 0.15 * poses.areas(box)) & (areas < 0.7 * poses.areas(box))
-    if not len(found := np.flatnonzero(inside & whole & sized)):
-        return None
-    emblem = regions.boxes[found[regions.mass[found].argmax()]]
-    rest = ~light.tone_of(page.colors)
-    rest[emblem[1] : emblem[3], emblem[0] : emblem[2]] = 0
-    return emblem if layout.line_counts(box[np.newaxis], rest)[0] >= 3 else None
-
-
-def with_neighbors(page: Survey, box: np.ndarray) -> np.ndarray:
-    """A box that also takes in the large or colored print beside it, as far as a logo may reach."""
-    regions = page.regions
-    large = (regions.core > 0.85) & (regions.glyph > _SMALL_PRINT_MM)
-    boxes, reach = (
-        regions.boxes[large],
-        np.clip(1.5 * (box[2:] - box[:2]).min(), 0, 9 * page.per_mm),
-    )
-    while len(boxes):
-        gaps = np.maximum(boxes[:, :2] - box[2:], box[:2] - boxes[:, 2:]).max(axis=1)
-        if gaps.min() > reach:
-            break
-        nearest = boxes[gaps.argmin()]
-        grown = np.concatenate([np.minimum(box, nearest)[:2], np.maximum(box, nearest)[2:]])
-        box = grown if poses.areas(grown) < LARGEST_LOGO * page.per_mm**2 else box
-        boxes = np.delete(boxes, gaps.argmin(), 0)
-    return box
-
-
-def without_small_print(page: Survey, box: np.ndarray) -> np.ndarray:
-    """A box less the address that stands at one end of it, whose lines ran together."""
-    left, top, right, bottom = box.round().astype(int).tolist()
-    darkness = ~light.tone_of(page.colors[top:bottom, left:right])
-    inked = darkness > 30 + int(darkness.min())
-    columns = np.flatnonzero(inked.any(axis=0))
-    for gap in np.flatnonzero(np.diff(columns) > 2 * page.per_mm).tolist():
-        ends = (0, columns[gap] + 1), (columns[gap + 1], right - left)
-        for (start, end), (first, last) in ends, ends[::-1]:
-            is_lesser = darkness[:, start:end].sum() < darkness[:, first:last].sum()
-            part = np.array([left + start, top, left + end, bottom])
-            if (
-                is_lesser
-                and _is_address(inked[:, start:end], page.per_mm)
-                and not is_vivid(page, part)
-            ):
-                kept = top + np.flatnonzero(inked[:, first:last].any(axis=1))
-                return np.array([left + first, kept[0], left + last, kept[-1] + 1])
-    return box
-
-
-def _is_address(inked: np.ndarray, per_mm: float) -> bool:
-    """Whether a mask shows lines of small print, with nearly empty rows between them."""
-    profile = inked.sum(axis=1)
-    rows = np.flatnonzero(profile > 0.2 * profile.max())
-    lines = 1 + np.count_nonzero(np.diff(rows) > 1)
-    is_small = np.ptp(rows) < _SMALL_PITCH_MM * per_mm * (lines - 0.4)
-    return bool(lines >= 2 and is_small and inked.shape[1] > _LEAST_ADDRESS_MM * per_mm)
 
 
 def _is_paragraph(page: Survey, region: int) -> bool:

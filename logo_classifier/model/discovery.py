@@ -7,13 +7,10 @@ from statistics import median
 
 import numpy as np
 
-from logo_classifier.model.candidates import (
-    candidates,
-    emblem_within,
-    with_neighbors,
-    without_small_print,
-)
+from logo_classifier.model.candidates import candidates
+from logo_classifier.model.extents import emblem_within, with_neighbors, without_small_print
 from logo_classifier.model.index import Index
+from logo_classifier.model.limits import FOUND, SIMPLE
 from logo_classifier.model.marks import Specimens
 from logo_classifier.model.matching import find_matches
 from logo_classifier.model.neurons import draft_mark
@@ -26,7 +23,6 @@ _CANDIDATES = 14
 _RECURS, _SHARE = 2.0, 1.5  # what recurring at all, and on every page, adds to a standing
 _LEAST_ALONE = 0.5
 _LEAST_INTRICACY = 25
-_SIMPLE = 14
 _MOST_TILT = 3.0  # degrees
 
 
@@ -59,7 +55,7 @@ class Sighting:
             index = Index([draft_mark(self.specimens(pages))])
             for other in others:
                 matches, _ = find_matches(index, pages[other], tries=6)
-                if matches and matches[0].score > 0.5:
+                if matches and matches[0].score > FOUND:
                     self.poses[other] = matches[0].pose
                     agreement, flaw, _, _ = matches[0].likeness
                     self.faults.append(
@@ -156,7 +152,7 @@ def _proves_little(sighting: Sighting, pages: Sequence[Survey], whole: np.ndarra
     # In black and white, what stands beside a line of type is as likely a note or a hole.
     is_logo = not sighting.typeset or is_vivid(pages[seed], whole)
     is_word = is_logo and is_line(pages[seed], poses.bounds(pose))
-    return is_word or sighting.specimens(pages).second_look().intricacy < _SIMPLE
+    return is_word or sighting.specimens(pages).second_look().intricacy < SIMPLE
 
 
 def _emblem_of(sighting: Sighting, pages: Sequence[Survey]) -> Sighting | None:

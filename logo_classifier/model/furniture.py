@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 
+from logo_classifier.model.limits import FOUND
 from logo_classifier.model.marks import Mark, Model
 from logo_classifier.model.standing import HEAD_MM
 from logo_classifier.model.verdict import Judge
@@ -9,7 +10,6 @@ from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
 
 _WITNESSES = 2
-_FOUND = 0.5
 
 
 def find_furniture(
@@ -18,8 +18,10 @@ def find_furniture(
     """These senders' marks that stand beside the sender's own on the first `pages` of others.
 
     `pages` are examples, each with its sender's name, and are read only as far as needed.
+    A mark that the user pointed out is never suspected.
     """
     suspects = {mark: name for name in names for mark in model.senders[name].marks}
+    suspects = {mark: name for mark, name in suspects.items() if not mark.drawn}
     sightings = dict.fromkeys(suspects, 0)
     for sender, page in pages:
         if not (asked := [mark for mark, name in suspects.items() if name != sender]):
@@ -33,7 +35,7 @@ def find_furniture(
             break
     found: dict[str, list[Mark]] = {}
     for name in names:
-        if marks := [m for m in model.senders[name].marks if sightings[m] == _WITNESSES]:
+        if marks := [m for m in model.senders[name].marks if sightings.get(m) == _WITNESSES]:
             found[name] = marks
     return found
 
@@ -41,7 +43,7 @@ def find_furniture(
 def _beside_own(model: Model, sender: str, others: set[str], page: Survey) -> set[Mark]:
     """The marks that a page shows, apart from its sender's and from partners' at its foot."""
     judge = Judge(Model({name: model.senders[name] for name in sorted({sender, *others})}))
-    matches = [match for match in judge.matches(page)[0] if match.score > _FOUND]
+    matches = [match for match in judge.matches(page)[0] if match.score > FOUND]
     own = [match.box for match in matches if judge.owners[match.mark] == sender]
     return {
         judge.marks[match.mark]

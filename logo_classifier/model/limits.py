@@ -11,6 +11,11 @@ import numpy as np
 
 from logo_classifier.vision.likeness import Likeness, Usual
 
+FOUND = 0.5
+"""The score above which a mark is on the page, whatever thresholds the user has chosen."""
+SIMPLE = 14
+"""The corners under which a mark, as a letter or a few dots, is also part of many other logos."""
+
 # By a mark's intricacy: how far agreement may fall short of 1, and the largest flaw ever allowed.
 _INTRICACIES = (2.0, 8.0, 25.0, 50.0, 80.0)
 _SHORTFALLS = (0.07, 0.09, 0.22, 0.38, 0.46)

@@ -9,6 +9,7 @@ import numpy as np
 
 from logo_classifier.model.index import Guess, Index
 from logo_classifier.model.judging import Match, judge
+from logo_classifier.model.limits import FOUND
 from logo_classifier.model.standing import HEAD_MM
 from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
@@ -31,7 +32,8 @@ def find_matches(
         search.check(at_home(), tries // 3, close=True)
     if not search.settled and page.uneven:
         search.check_tilted(guesses)
-    if len(index.marks) > 1 and (found := [match for match in search.matches if match.score > 0.5]):
+    found = [match for match in search.matches if match.score > FOUND]
+    if found and len(index.marks) > 1:
         # A twin must be heard even where its own regions did not lead to it.
         best = max(found, key=lambda match: match.score)
         rivals = index.rivals(page, best.pose, best.levels)

@@ -8,6 +8,7 @@ import numpy as np
 
 from logo_classifier.model.index import Index
 from logo_classifier.model.judging import Match
+from logo_classifier.model.limits import FOUND, SIMPLE
 from logo_classifier.model.marks import Model
 from logo_classifier.model.matching import find_matches
 from logo_classifier.model.standing import (
@@ -26,11 +27,9 @@ from logo_classifier.vision import poses
 from logo_classifier.vision.likeness import Silhouette
 from logo_classifier.vision.survey import Survey, survey
 
-_FOUND = 0.5
-_DOUBT = 0.45
+_DOUBT = 0.3  # between the usual thresholds
 _MOST_RESIZED = 0.5  # in log size, for a mark whose tones were lost
 _FEATURELESS = 3  # corners; a disk has none
-_SIMPLE = 14  # corners; a letter or a few dots are in many logos
 # A sender that the second look does not confirm still ranks, by this share of its network output.
 _UNCONFIRMED = 0.1
 
@@ -87,12 +86,12 @@ class Judge:
         page = survey(picture)
         verdict = self.verdict(page)
         short, long = sorted(page.size_mm)
-        found = verdict.subordinate or (verdict.match and verdict.match.score > _FOUND)
+        found = verdict.subordinate or (verdict.match and verdict.match.score > FOUND)
         # An outline that is not a sheet's may follow a fold, and leave out the letterhead.
         least, most = (1.24, 1.5) if page.uneven else (1.18, 1.6)
         if page.outline is not None and not found and not least < long / short < most:
             whole = survey(picture, whole=True)
-            if (second := self.verdict(whole)).match and second.match.score > _FOUND:
+            if (second := self.verdict(whole)).match and second.match.score > FOUND:
                 return whole, second
         return page, verdict
 
@@ -100,7 +99,7 @@ class Judge:
         if page.blank:
             return Verdict(blank=True)
         matches, outputs = self.matches(page)
-        found = [match for match in matches if match.score > _FOUND]
+        found = [match for match in matches if match.score > FOUND]
         explained = tuple(match.box for match in found if self.owners[match.mark] is None)
         scores = {name: _UNCONFIRMED * output for name, output in outputs.items()}
         best: dict[str, Match] = {}
@@ -110,7 +109,7 @@ class Judge:
             if name is None or match.score <= scores.get(name, 0):
                 continue
             if not self._is_letterhead(match, page, matches):
-                subordinate = subordinate or (name if match.score > _FOUND else None)
+                subordinate = subordinate or (name if match.score > FOUND else None)
             elif self._is_distinct(match, page):
                 scores[name], best[name] = match.score, match
             elif not any(
@@ -131,7 +130,7 @@ class Judge:
         owner = self.owners[match.mark]
         for other in matches:
             rival = self.owners[other.mark]
-            if other.score <= _FOUND or rival == owner or owner is None:
+            if other.score <= FOUND or rival == owner or owner is None:
                 continue
             if poses.shared_areas(other.box, match.box) < 0.7 * poses.areas(match.box):
                 continue
@@ -162,9 +161,9 @@ class Judge:
             resized = specimens.resized(float(poses.areas(match.place)))
             if resized > _MOST_RESIZED or (match.covered and not at_home):
                 return False
-            simple = match.corners < _SIMPLE or not at_home
+            simple = match.corners < SIMPLE or not at_home
         else:
-            simple = match.corners < _SIMPLE and not match.covered and not mark.drawn
+            simple = match.corners < SIMPLE and not match.covered and not mark.drawn
         return not (simple and is_piece_of_logo(page, match.box, 1.8))
 
     def _is_letterhead(self, match: Match, page: Survey, matches: Sequence[Match]) -> bool:
@@ -177,7 +176,7 @@ class Judge:
         owner = self.owners[match.mark]
         own = [match]
         own += [m for m in matches if self.owners[m.mark] == owner and m.likeness.agreement > 0.4]
-        others = [m for m in matches if self.owners[m.mark] != owner and m.score > _FOUND]
+        others = [m for m in matches if self.owners[m.mark] != owner and m.score > FOUND]
         explained = [other.box for other in (*own, *others)]
         standing = standings(page, turns, explained)
         tops = page.turned_boxes(page.regions.boxes, turns)[:, 1]

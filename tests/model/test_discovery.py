@@ -7,6 +7,7 @@ import pytest
 from logo_classifier import Lesson, Recognizer
 from logo_classifier.model.marks import Model
 from logo_classifier.model.teaching import teach
+from logo_classifier.results import Box
 from tests.model.drawn import INK, RED, headed, letter, recognizer_of, tile
 from tests.model.pages import BANK, EXAMPLES, examples
 
@@ -126,6 +127,8 @@ def test_a_mark_that_is_on_other_senders_pages_too_is_not_learned():
     together = Recognizer(teach(Model(), lessons)[0])
     answers = [together.classify(badged(own(), 3)).sender for own in (harbor, mill, letter)]
     assert answers == ["Harbor", "Mill", None]
+    lessons["Harbor"] = [Lesson(badged(harbor(), 1), Box(595, 25, 170, 80))]
+    assert teach(Model(), lessons)[0].senders["Harbor"].marks[0].drawn
 
 
 def test_a_pattern_of_plain_dots_is_learned_whole():
