@@ -20,7 +20,7 @@ _LEAST_ALIKE, _LEAST_ALIKE_UNEVEN = 0.35, 0.15  # the correlation of their sketc
 _SHAPE_TOLERANCE = 0.3  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
 _MOST_GUESSES = 60
-_MOST_SLID = 128
+_MOST_SLID = 80
 _LEAST_SLID = 0.48
 _LEAST_INK = 0.3  # at a mark's place, as a share of its own
 _ROUGH_CELLS = 14
@@ -72,7 +72,7 @@ class Index:
         self._sizes = sizes.mean(axis=1)[self._by_shape]
         self._least_size = np.nan_to_num(self._sizes).min()
         self._never = np.zeros(len(self._sizes), bool)
-        self._sketches = sketches[self._by_shape]
+        self._sketches = np.ascontiguousarray(sketches[self._by_shape].T)
         self._bilevel = (self._levels != AS_PRINTED)[self._by_shape]
 
     def guesses(self, page: Survey) -> list[Guess]:
@@ -222,7 +222,7 @@ def _shortlist(
     firsts: np.ndarray,
     lasts: np.ndarray,
     sizes: np.ndarray,
-    neuron_sketches: np.ndarray,
+    columns: np.ndarray,
     neuron_sizes: np.ndarray,
     excluded: np.ndarray,
     bar: float,
@@ -230,16 +230,27 @@ def _shortlist(
     """The pairs of a pattern and a neuron of like shape and size whose sketches are most alike."""
     rows, neurons = np.empty(_MOST_ASKED, np.int64), np.empty(_MOST_ASKED, np.int64)
     alike = np.empty(_MOST_ASKED, np.float32)
-    count = 0
+    totals, count = np.empty(columns.shape[1], np.float32), 0
     for row in range(len(sketches)):
-        for neuron in range(firsts[row], lasts[row]):
-            # A NaN size, from a logo file, suits any region.
-            if excluded[neuron] or abs(neuron_sizes[neuron] - sizes[row]) > _SIZE_TOLERANCE:
+        own, first, many = (
+            sketches[row],
+            np.uint64(firsts[row]),
+            np.uint64(lasts[row] - firsts[row]),
+        )
+        for at in range(many):
+            totals[at] = 0
+        # With a column for each neuron, SIMD takes many neurons at once.
+        for i in range(0, len(own), 4):
+            a, b, c, d = own[i], own[i + 1], own[i + 2], own[i + 3]
+            for at in range(many):
+                totals[at] += a * columns[i, first + at] + b * columns[i + 1, first + at]
+                totals[at] += c * columns[i + 2, first + at] + d * columns[i + 3, first + at]
+        for at in range(many):
+            neuron, total = first + at, totals[at]
+            if total <= bar or excluded[neuron]:
                 continue
-            total = np.float32(0)
-            for i in range(32):
-                total += sketches[row, i] * neuron_sketches[neuron, i]
-            if total <= bar:
+            # A NaN size, from a logo file, suits any region.
+            if abs(neuron_sizes[neuron] - sizes[row]) > _SIZE_TOLERANCE:
                 continue
             rows[count], neurons[count], alike[count] = row, neuron, total
             count += 1

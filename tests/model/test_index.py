@@ -12,7 +12,9 @@ def test_the_shortlist_holds_the_most_alike_of_the_allowed_pairs(neurons):
     sizes, own_sizes, excluded = rng.random(50), 3 * rng.random(neurons), rng.random(neurons) < 0.2
     own_sizes[::5] = np.nan
     listed = np.zeros((50, neurons), bool)
-    pairs = index._shortlist(patterns, firsts, lasts, sizes, centers, own_sizes, excluded, 0.15)
+    pairs = index._shortlist(
+        patterns, firsts, lasts, sizes, centers.T.copy(), own_sizes, excluded, 0.15
+    )
     listed[pairs] = True
 
     allowed = (firsts[:, None] <= np.arange(neurons)) & (np.arange(neurons) < lasts[:, None])
