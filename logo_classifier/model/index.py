@@ -16,7 +16,7 @@ from logo_classifier.vision.sliding import slide
 from logo_classifier.vision.survey import Survey
 
 _MOST_ASKED = 1600  # pairs of a pattern and a neuron that are scored in full
-_LEAST_ALIKE, _LEAST_ALIKE_UNEVEN = 0.35, 0.15  # the correlation of their sketches
+_LEAST_ALIKE, _FAINTLY_ALIKE = 0.35, 0.15  # the correlation of their sketches
 _SHAPE_TOLERANCE = 0.3  # in log aspect ratio
 _SIZE_TOLERANCE = 0.9  # in log size
 _MOST_GUESSES = 60
@@ -75,9 +75,12 @@ class Index:
         self._sketches = np.ascontiguousarray(sketches[self._by_shape].T)
         self._bilevel = (self._levels != AS_PRINTED)[self._by_shape]
 
-    def guesses(self, page: Survey) -> list[Guess]:
-        """Which regions the network takes for marks, the likeliest first."""
-        boxes = page.regions.boxes
+    def guesses(self, page: Survey, among: np.ndarray | None = None) -> list[Guess]:
+        """Which regions the network takes for marks, the likeliest first.
+
+        `among` picks a few regions, for which even a faint likeness counts.
+        """
+        boxes = page.regions.boxes if among is None else page.regions.boxes[among]
         cells, turns = boxes[:, 2:] - boxes[:, :2], np.array(page.possible_turns)
         sides = np.log(cells / page.per_mm)
         shapes = np.outer(sides[:, 0] - sides[:, 1], (-1.0) ** turns)
@@ -97,7 +100,7 @@ class Index:
             self._sketches,
             self._sizes,
             self._never if page.bilevel or page.detail.bands else self._bilevel,
-            _LEAST_ALIKE_UNEVEN if page.uneven else _LEAST_ALIKE,
+            _FAINTLY_ALIKE if page.uneven or among is not None else _LEAST_ALIKE,
         )
         regions, turned = np.divmod(rows, len(turns))
         neurons = self._by_shape[ranks]

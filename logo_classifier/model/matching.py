@@ -10,7 +10,7 @@ import numpy as np
 from logo_classifier.model.index import Guess, Index
 from logo_classifier.model.judging import Match, judge
 from logo_classifier.model.limits import FOUND
-from logo_classifier.model.standing import HEAD_MM
+from logo_classifier.model.standing import HEAD_MM, other_heads
 from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
 
@@ -41,6 +41,9 @@ def find_matches(
         if not page.colored and index.marks[best.mark].specimens.vivid:
             # So must one in other colors that was taught a different part of the logo.
             search.check(at_home(), tries // 3, 0.4, close=True)
+        # A second logo at the head prevents an answer, so it is looked for harder than the first.
+        if (others := other_heads(page, [match.box for match in found])).any():
+            search.check(index.guesses(page, others), tries // 2, _LEAST_OUTPUT_DEFORMED)
     return sorted(search.matches, key=lambda match: -match.score), guesses
 
 

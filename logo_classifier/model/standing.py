@@ -119,6 +119,16 @@ def standings(page: Survey, turns: int = 0, explained: Iterable[np.ndarray] = ()
     return standing
 
 
+def other_heads(page: Survey, known: Iterable[np.ndarray]) -> np.ndarray:
+    """For each region, whether it is at the head, if there is large print away from these boxes."""
+    boxes = page.regions.boxes
+    apart = boxes[:, 1] < _HEADING_MM * page.per_mm
+    for box in known:
+        apart &= poses.shared_areas(boxes, box + np.array([-15, -8, 15, 8]) * page.per_mm) == 0
+    is_large = (page.regions.glyph[apart] > 3) & (page.regions.mass[apart] > 8)
+    return apart & is_large.any()
+
+
 def head_up(page: Survey) -> Survey:
     """The page turned over if its print leaves that in doubt, and a letterhead is at its foot."""
     if 2 not in page.possible_turns or not len(page.regions):
