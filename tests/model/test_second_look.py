@@ -1,5 +1,7 @@
 """What the second look forgives and what it does not, on pages drawn for the purpose."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -141,3 +143,16 @@ def test_a_logo_that_is_symmetric_about_any_axis_is_not_read_through_the_sheet(d
     front[300:] = 255
     assert recognizer.classify(front).sender == "Harbor"
     assert recognizer.classify(255 - (255 - front[:, ::-1]) // 3).sender is None
+
+
+def test_a_second_logo_is_heard_even_if_its_region_is_a_poor_guess():
+    def mill(page, x):
+        return cv2.putText(page, "Millbrook", (x, 100), cv2.FONT_HERSHEY_SIMPLEX, 1.1, RED, 3)
+
+    lessons = {"Harbor": [Lesson(tile(letter()))], "Mill": [Lesson(mill(letter(), 300))]}
+    model = teach(Model(), lessons)[0]
+    # Neurons this narrow answer a clean print as the usual ones answer a small, ragged one.
+    (mark,) = model.senders["Mill"].marks
+    narrow = replace(mark, neurons=replace(mark.neurons, weights=10 * mark.neurons.weights))
+    senders = {**model.senders, "Mill": replace(model.senders["Mill"], marks=(narrow,))}
+    assert Recognizer(Model(senders)).classify(mill(tile(letter()), 561)).reason == "ambiguous"
