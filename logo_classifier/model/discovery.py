@@ -15,7 +15,7 @@ from logo_classifier.model.marks import Specimens
 from logo_classifier.model.matching import find_matches
 from logo_classifier.model.neurons import draft_mark
 from logo_classifier.model.specimens import cut_specimens
-from logo_classifier.model.standing import is_line, is_vivid
+from logo_classifier.model.standing import HEAD_MM, is_line, is_vivid
 from logo_classifier.vision import poses
 from logo_classifier.vision.survey import Survey
 
@@ -53,9 +53,11 @@ class Sighting:
         """Add those of the other pages that show the mark."""
         if others := sorted(others):
             index = Index([draft_mark(self.specimens(pages))])
+            lowest = self.place(pages)[1] + HEAD_MM if self.typeset else np.inf
             for other in others:
                 matches, _ = find_matches(index, pages[other], tries=6)
-                if matches and matches[0].score > FOUND:
+                # Type that recurs further down is a phrase of the text.
+                if matches and matches[0].score > FOUND and matches[0].place[1] < lowest:
                     self.poses[other] = matches[0].pose
                     agreement, flaw, _, _ = matches[0].likeness
                     self.faults.append(

@@ -229,9 +229,10 @@ def _only_trims(outline: np.ndarray, shape: tuple[int, ...]) -> bool:
     """Whether an outline cuts one end off a picture of a whole sheet: a dark band, not a desk."""
     spans = np.ptp(outline, axis=0) / (shape[1], shape[0])
     is_sheet = 1.25 < max(shape[:2]) / min(shape[:2]) < 1.45
-    return bool(
-        is_sheet and spans.max() > 0.96 and cv2.contourArea(outline) > 0.72 * shape[0] * shape[1]
-    )
+    share = cv2.contourArea(outline) / (shape[0] * shape[1])
+    # The head of a table can pass for a scan's edge too, and that lies square to the picture.
+    is_square = share > 0.94 * spans.prod()
+    return bool(is_sheet and spans.max() > 0.96 and share > (0.3 if is_square else 0.72))
 
 
 def _turned(picture: np.ndarray, turns: int) -> np.ndarray:

@@ -147,3 +147,14 @@ def test_a_folder_of_many_senders_is_reported_as_mixed():
     many = [Lesson(examples(folder.name)[0]) for folder in sorted(EXAMPLES.iterdir())]
     reports = teach(Model(), {"One": one})[1] + teach(Model(), {"Many": many})[1]
     assert [report.seems_mixed for report in reports] == [False, True]
+
+
+def test_a_phrase_that_heads_one_page_and_is_in_the_text_of_another_is_no_letterhead():
+    def phrase(page, y):
+        return cv2.putText(
+            page, "Inspection on site", (90, y), cv2.FONT_HERSHEY_SIMPLEX, 0.6, INK, 2
+        )
+
+    recognizer = recognizer_of(phrase(letter(), 50), phrase(tile(letter()), 380))
+    assert recognizer.classify(tile(letter())).sender == "Harbor"
+    assert recognizer.classify(phrase(letter(), 380)).sender is None

@@ -6,7 +6,7 @@ import pytest
 
 from logo_classifier.model.specimens import cut_specimens
 from logo_classifier.vision import light, poses
-from logo_classifier.vision.survey import survey
+from logo_classifier.vision.survey import _only_trims, survey
 from tests.model.pages import BANK, FREIGHT, INBOX, letter, pixels
 
 
@@ -82,3 +82,10 @@ def test_what_kind_of_page_it_is():
     scan, photo, fax, blank = (survey(pixels(file)) for file in files)
     assert (scan.colored, scan.photographed, scan.bilevel, scan.blank) == (1, 0, 0, 0)
     assert (photo.photographed, fax.bilevel, fax.colored, blank.blank) == (1, 1, 0, 1)
+
+
+@pytest.mark.parametrize("top", [200, 415, 700])
+def test_an_outline_that_cuts_the_head_off_a_scan_is_not_the_page(top):
+    outline = np.float32([(13, top), (826, top + 1), (826, 1154), (13, 1153)])
+    assert _only_trims(outline, (1170, 827, 3))
+    assert not _only_trims(outline * np.float32((0.8, 1)), (1170, 827, 3))
